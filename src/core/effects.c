@@ -72,12 +72,11 @@ static void announce(struct scene *scene, size_t row, const struct instance *ins
     const struct program *program =
         type == EVENT_EFFECT_STARTED ? &definition->on_start : &definition->on_end;
     uint32_t name = binding_name(&scene->binding, &definition->heading);
-    scene_record_event(scene,
-                       (struct stored_event){.slot = roster_slot(&scene->roster, row),
-                                             .detail = name,
-                                             .extra = instance_key_name(scene, instance, effect),
-                                             .type = (uint8_t)type,
-                                             .ending = (uint8_t)ending});
+    scene_record_event(scene, (struct stored_event){.slot = roster_slot(&scene->roster, row),
+                                                    .detail = name,
+                                                    .extra = instance_key_name(scene, instance),
+                                                    .type = (uint8_t)type,
+                                                    .ending = (uint8_t)ending});
     if (program->size == 0 || ending == ENDING_DEATH) {
         return;
     }

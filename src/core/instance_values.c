@@ -1,14 +1,18 @@
 #include "core/instance_values.h"
 
-struct text instance_argument_text(const struct scene *scene, const struct instance *instance,
-                                   uint32_t effect, size_t index, struct number_text *room) {
-    if (scene->binding.rules->effects[effect].parameters.tables[index] != NO_TABLE) {
-        const struct argument *argument =
-            instance_find_argument(scene, instance, argument_key_of(scene, effect, index));
+static struct text argument_text(const struct scene *scene, const struct instance *instance,
+                                 struct argument_key key, struct number_text *room) {
+    if (key.is_row) {
+        const struct argument *argument = instance_find_argument(scene, instance, key);
         return dictionary_text(&scene->names, argument != NULL ? argument->row_name : 0);
     }
-    *room = number_format(instance_argument(scene, instance, effect, index));
+    *room = number_format(instance_argument_by(scene, instance, key));
     return text_of(room->string);
+}
+
+struct text instance_argument_text(const struct scene *scene, const struct instance *instance,
+                                   uint32_t effect, size_t index, struct number_text *room) {
+    return argument_text(scene, instance, argument_key_of(scene, effect, index), room);
 }
 
 struct text instance_key_text(const struct scene *scene, const struct instance *instance,
@@ -20,14 +24,17 @@ struct text instance_key_text(const struct scene *scene, const struct instance *
     return instance_argument_text(scene, instance, effect, (size_t)key, room);
 }
 
-uint32_t instance_key_name(struct scene *scene, const struct instance *instance, uint32_t effect) {
-    if (scene->binding.rules->effects[effect].key == KEY_NONE) {
-        return 0;
+uint32_t instance_key_name(struct scene *scene, const struct instance *instance) {
+    const struct column *column = instance_column(&scene->roster.instances, instance);
+    if (column->key_kind == KEYLESS || column->key_kind == KEYED_BY_SOURCE) {
+        return column->key_kind == KEYLESS ? 0 : instance->source;
     }
+    const struct argument_key key = {dictionary_find(&scene->names, text_of(column->key_argument)),
+                                     column->key_kind == KEYED_BY_ROW};
     struct number_text room;
-    struct text key = instance_key_text(scene, instance, effect, &room);
-    uint32_t name = names_intern(&scene->names, key);
-    scene->has_lost_work |= name == 0 && key.size > 0;
+    struct text text = argument_text(scene, instance, key, &room);
+    uint32_t name = names_intern(&scene->names, text);
+    scene->has_lost_work |= name == 0 && text.size > 0;
     return name;
 }
 

@@ -87,8 +87,8 @@ struct text instance_argument_text(const struct scene *scene, const struct insta
 // The same for its key. Empty if the effect has none.
 struct text instance_key_text(const struct scene *scene, const struct instance *instance,
                               uint32_t effect, struct number_text *room);
-// The key as a name, for events.
-uint32_t instance_key_name(struct scene *scene, const struct instance *instance, uint32_t effect);
+// The key as a name, for events. The effect may be retired.
+uint32_t instance_key_name(struct scene *scene, const struct instance *instance);
 // Stores what programs give as its arguments. False when out of memory.
 bool instance_write_arguments(struct scene *scene, struct instance *instance, uint32_t effect,
                               const number *values);

@@ -61,6 +61,15 @@ static bool read_global(struct loader *loader) {
     return true;
 }
 
+static void read_key(struct loader *loader, struct column *column) {
+    column->key_kind = (uint8_t)decode_unsigned(&loader->in, KEYED_BY_ROW);
+    struct text argument = read_word(loader);
+    loader->in.failed |= argument.size > MAX_NAME_SIZE;
+    if (!loader->in.failed && argument.size > 0) {
+        memcpy(column->key_argument, argument.data, argument.size);
+    }
+}
+
 static bool read_column(struct loader *loader) {
     struct table *table = &loader->scene->roster.table;
     size_t kind = fields_find(column_kinds, COLUMN_KIND_COUNT, read_word(loader));
@@ -83,6 +92,9 @@ static bool read_column(struct loader *loader) {
         table->columns[index].definition =
             is_retired || column_is_sparse(&table->columns[index]) ? RETIRED : 0;
         table->columns[index].ends_with_life = ends_with_life;
+        if (has_more(loader)) {
+            read_key(loader, &table->columns[index]);
+        }
     } else {
         return false;
     }

@@ -120,7 +120,7 @@ static void announce_effects(const struct repair *repair, const struct effect_se
                            .type = (uint8_t)type,
                            .slot = slot_of(repair->actor),
                            .detail = binding_name(&scene->binding, &rules->effects[effect].heading),
-                           .extra = instance_key_name(scene, instance, effect),
+                           .extra = instance_key_name(scene, instance),
                            .ending = type == EVENT_EFFECT_ENDED ? ENDING_REMOVED : ENDING_UNKNOWN});
         }
     }

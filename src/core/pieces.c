@@ -17,6 +17,10 @@ static void encode_column(const struct column *column, struct buffer *out) {
                   column_is_sparse(column) ? "sparse" : value_traits[column->field->type].name);
     encode_unsigned(out, column_is_retired(column));
     encode_unsigned(out, column->ends_with_life);
+    if (column->key_kind != KEYLESS) {
+        encode_unsigned(out, column->key_kind);
+        encode_string(out, column->key_argument);
+    }
     section_end(out, start);
 }
 

@@ -2,12 +2,13 @@
 
 #include "core/effects.h"
 
+#include <stdio.h>
+
 // A game hears of the states and effects that go or come back, or it would show the wrong ones.
 static void announce(struct scene *scene, size_t index) {
     struct table *table = &scene->roster.table;
     const struct column *column = &table->columns[index];
     bool goes = column_is_retired(column);
-    uint32_t keyed = column->definition; // the rules that told the key of one that goes are gone
     uint32_t name = names_intern(&scene->names, text_of(column->name));
     for (size_t row = 0; row < scene->roster.in_play; row++) {
         if (!bit_get(column->bits, row)) {
@@ -17,12 +18,11 @@ static void announce(struct scene *scene, size_t index) {
             FOR_EACH_INSTANCE_OF(instance, &scene->roster.instances, row, (uint32_t)index) {
                 scene_record_event(
                     scene,
-                    (struct stored_event){
-                        .slot = roster_slot(&scene->roster, row),
-                        .detail = name,
-                        .extra = keyed != RETIRED ? instance_key_name(scene, instance, keyed) : 0,
-                        .type = goes ? EVENT_EFFECT_ENDED : EVENT_EFFECT_STARTED,
-                        .ending = goes ? ENDING_REMOVED : ENDING_UNKNOWN});
+                    (struct stored_event){.slot = roster_slot(&scene->roster, row),
+                                          .detail = name,
+                                          .extra = instance_key_name(scene, instance),
+                                          .type = goes ? EVENT_EFFECT_ENDED : EVENT_EFFECT_STARTED,
+                                          .ending = goes ? ENDING_REMOVED : ENDING_UNKNOWN});
             }
             continue;
         }
@@ -44,11 +44,26 @@ static void give_start_values(struct scene *scene, size_t index) {
     }
 }
 
+static void note_key(struct column *column, const struct effect_definition *effect) {
+    const bool is_argument = effect->key != KEY_NONE && effect->key != KEY_SOURCE;
+    if (is_argument) {
+        column->key_kind =
+            effect->parameters.tables[effect->key] != NO_TABLE ? KEYED_BY_ROW : KEYED_BY_NUMBER;
+    } else {
+        column->key_kind = effect->key == KEY_SOURCE ? KEYED_BY_SOURCE : KEYLESS;
+    }
+    (void)snprintf(column->key_argument, sizeof column->key_argument, "%s",
+                   is_argument ? effect->parameters.names[effect->key] : "");
+}
+
 static void rebind_column(struct scene *scene, size_t index) {
     const struct rules *rules = scene->binding.rules;
     struct column *column = &scene->roster.table.columns[index];
     bool was_retired = column_is_retired(column);
     column->definition = binding_definition(&scene->binding, column);
+    if (column->kind == COLUMN_EFFECT && !column_is_retired(column)) {
+        note_key(column, &rules->effects[column->definition]);
+    }
     if (column->kind == COLUMN_AVERAGE) {
         for (size_t row = 0;
              column_is_retired(column) && !was_retired && row < scene->roster.in_play; row++) {

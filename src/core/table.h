@@ -28,6 +28,9 @@ enum {
 // In a retired stat's column: the actor has never had that stat.
 #define UNSET 0x1p61
 
+// What tells an effect's instances apart.
+enum key_kind { KEYLESS, KEYED_BY_SOURCE, KEYED_BY_NUMBER, KEYED_BY_ROW };
+
 // An effect's column has a flag for each actor that has an instance of it.
 //
 // A column that only imports have brought is sparse: it has no cells, and so costs only the actors
@@ -49,6 +52,9 @@ struct column {
     const struct field *field;
     void *allocation;
     char name[MAX_COLUMN_NAME_SIZE + 1];
+    // Of an effect, as its rules last had it, for the events of a reload that takes it away.
+    uint8_t key_kind;
+    char key_argument[MAX_NAME_SIZE + 1];
 };
 
 // Cells past the last row are zero. A cell is written only when it changes, so that a column that

@@ -271,7 +271,8 @@ class Actor(Statements):
                 if name in self.rules.effects:
                     self.emit("effect_started", effect=name, key=self.key_of(name, instance))
                 else:
-                    self.emit("effect_ended", effect=name, reason="removed")
+                    key = self.key_of(name, instance, old_rules)
+                    self.emit("effect_ended", effect=name, key=key, reason="removed")
 
     def fit_rules(self):
         for name, instance in self.running_instances():

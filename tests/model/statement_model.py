@@ -158,8 +158,8 @@ class Statements(Formulas):
             take_back()
         return False
 
-    def key_of(self, effect, instance):
-        key = self.rules.effects[effect].get("key")
+    def key_of(self, effect, instance, rules=None):
+        key = (rules or self.rules).effects[effect].get("key")
         value = instance.source if key == "source" else instance.arguments.get(key, "")
         return value if isinstance(value, str) else show(value)
 

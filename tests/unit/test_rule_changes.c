@@ -180,11 +180,41 @@ START_TEST(a_purge_forgets_what_is_retired_and_nothing_else) {
 }
 END_TEST
 
+#define KEYED                                                               \
+    "[table.limb]\ncolumns = flow\nrow = neck, 1\n"                         \
+    "[effect.cut]\nargs = depth, where: limb\nkey = where\ninstances = 2\n" \
+    "[effect.dose]\nargs = size\nkey = size\ninstances = 2\n"               \
+    "[effect.burn]\nkey = source\ninstances = 2\n"                          \
+    "[action.maul]\ndo = apply(cut(3, neck)), apply(dose(1.5)), apply(dose(2)), apply(burn)\n"
+
+// The second time, the rules go by loading a save into a world that lacks them.
+START_TEST(an_effect_that_is_retired_ends_with_its_keys) {
+    start(BASE KEYED);
+    bool done = false;
+    MUST(&game, actor_act(game.world, ann, 0, NULL, 0, (struct blame){.by = text_of("bob")}, &done,
+                          &game.error));
+    (void)game_events(&game, NULL);
+    if (_i == 0) {
+        game_reload(&game, BASE);
+    } else {
+        struct game saved = game;
+        game = game_start(BASE);
+        game_load_from(&game, &saved);
+        game.last_read = saved.last_read;
+        game_stop(&saved);
+    }
+    ck_assert_str_eq(game_events(&game, NULL),
+                     "0 ann effect_ended cut neck; 0 ann effect_ended dose 1.5; "
+                     "0 ann effect_ended dose 2; 0 ann effect_ended burn bob; ");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, stop);
     tcase_add_test(tests, a_stat_is_frozen_while_retired_and_survives_a_save);
     tcase_add_test(tests, a_stat_that_was_derived_for_a_while_has_its_value_again);
     tcase_add_test(tests, an_effect_keeps_its_time_and_phase_while_retired);
+    tcase_add_loop_test(tests, an_effect_that_is_retired_ends_with_its_keys, 0, 2);
     tcase_add_test(tests, what_is_retired_ends_with_life_as_it_would_have);
     tcase_add_test(tests, a_retired_global_counts_in_the_hash);
     tcase_add_test(tests, an_effect_takes_a_lower_stack_limit_and_a_new_period);
