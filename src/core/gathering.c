@@ -1,6 +1,7 @@
 #include "core/gathering.h"
 
 #include "base/memory.h"
+#include "core/shared_totals.h"
 
 #include <stdlib.h>
 
@@ -67,6 +68,7 @@ bool gathering_init(struct gathering *gathering, const struct rules *rules,
         .keep_applicable = leave_out_applying,
         .remove = leave_out_removing,
         .read_stacks = reader_calls.read_stacks,
+        .read_total = reader_calls.read_total,
         .visit = reader_calls.visit,
         .begin_trial = leave_out_all,
         .end_trial = leave_out_all,
@@ -137,6 +139,7 @@ bool gathering_run(struct gathering *gathering, const struct program *hit,
     const bool is_observed =
         scene->observer != NULL && (hit->writes_life || plan->settling_may_harm);
     copy_actors(gathering, &plan->touches);
+    shared_totals_forget(gathering->reader.totals);
     gathering->quiet = mask_of_first(gathering->count);
     machine_select(machine, 0, &gathering->quiet);
     run_program(gathering, hit);

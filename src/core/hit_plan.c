@@ -39,6 +39,7 @@ struct hit_plan hit_plan_of(const struct rules *rules, const struct program *hit
         bit_put(plan.steps.words, rules->step_count - 1, true);
     }
     add_program(&plan, hit);
+    add_program(&plan, &rules->shared_totals);
     FOR_EACH_MEMBER(step, plan.steps.words) {
         add_program(&plan, &rules->steps[step]);
         plan.settling_may_harm |= rules->steps[step].writes_life;

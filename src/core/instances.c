@@ -21,6 +21,7 @@ void instances_free(struct instances *instances) {
     free(instances->pool);
     free(instances->arguments);
     free(instances->set_aside);
+    layers_clear(&instances->layers);
 }
 
 static void put_flag(const struct column *column, size_t row, bool has_instances) {
@@ -178,6 +179,7 @@ void instances_end_trial(struct instances *instances, size_t first_row, const st
 
 void instances_flip_flags(struct instances *instances, size_t row) {
     uint32_t last_column = BUILT_IN_SLOT;
+    instances_outdate(instances, row);
     FOR_EACH_INSTANCE(instance, instances, row) {
         if (instance->column != last_column &&
             !column_is_sparse(instance_column(instances, instance))) {

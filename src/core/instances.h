@@ -5,6 +5,7 @@
 // depend on the order of different effects.
 #pragma once
 
+#include "core/layers.h"
 #include "core/table.h"
 
 // A link is a place in the pool. Place 0 is never used, and means none.
@@ -19,6 +20,8 @@ struct instances {
     uint32_t first_free_argument;
     uint32_t (*set_aside)[BLOCK_ROWS]; // for each trial that is open, the first links by lane
     size_t trial_depth, trial_capacity;
+    struct layer_index layers;
+    uint64_t version; // it changes whenever anything that programs read of instances does
 };
 
 static inline uint32_t instances_first(const struct instances *instances, size_t row) {
@@ -76,8 +79,20 @@ static inline int64_t instance_due_ms(const struct instance *instance) {
     return instance->hit_ms < instance->end_ms ? instance->hit_ms : instance->end_ms;
 }
 
+// Drops all that has been worked out from a row's instances.
+static inline void instances_outdate(struct instances *instances, size_t row) {
+    instances->version++;
+    layers_outdate(&instances->layers, row);
+}
+
 // Call this before writing to one of a row's instances.
 static inline void instances_will_change(struct instances *instances, size_t row) {
+    watch_notify(&instances->table->watch, BUILT_IN_INSTANCES, row);
+    instances_outdate(instances, row);
+}
+
+// The same for only the time of its next hit, which programs cannot read.
+static inline void instances_will_hit(const struct instances *instances, size_t row) {
     watch_notify(&instances->table->watch, BUILT_IN_INSTANCES, row);
 }
 

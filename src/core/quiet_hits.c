@@ -156,7 +156,7 @@ static void run_list(struct quiet_hits *hits, uint32_t effect, int64_t until_ms)
     FOR_EACH_LANE(lane, &gathering->quiet) {
         const uint16_t place = places[lane];
         int64_t due_ms = hits->due_ms[place] + definition->period_ms;
-        instances_will_change(&scene->roster.instances, hits->rows[place]);
+        instances_will_hit(&scene->roster.instances, hits->rows[place]);
         scene->roster.instances.pool[hits->links[place]].hit_ms = due_ms;
         due_ms = hits->later_ms[place] < due_ms ? hits->later_ms[place] : due_ms;
         hits->due_ms[place] = due_ms;

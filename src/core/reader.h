@@ -14,7 +14,9 @@ struct reader {
     const uint32_t *sources;
     uint32_t by;
     size_t failed_trials;         // that are open, and had no memory
-    uint32_t visited[BLOCK_ROWS]; // the link that each lane's visit has reached
+    struct shared_totals *totals; // NULL if the rules have none
+    const struct layers *layers;  // that the visit under way reads; may be NULL
+    uint32_t visited[BLOCK_ROWS]; // the link that each other lane's visit has reached
 };
 
 // All but `emit`, `drain` and `kill`. Its `blame` does nothing.
@@ -26,6 +28,27 @@ static inline size_t reader_row(const struct reader *reader, size_t lane) {
 
 static inline uint32_t reader_source(const struct reader *reader, size_t lane) {
     return reader->sources != NULL ? reader->sources[lane] : reader->by;
+}
+
+// What a program is applying to a lane, or looking for.
+static inline struct effect_request reader_request(const struct reader *reader, uint32_t effect,
+                                                   size_t lane) {
+    const struct machine *machine = &reader->machine;
+    const struct effect_definition *definition = &reader->scene->binding.rules->effects[effect];
+    struct effect_request request = {
+        reader_row(reader, lane), effect, reader_source(reader, lane),
+        .locked = definition->replace_when.text != NULL ? machine->locked : NULL};
+    for (uint32_t i = 0; i < definition->parameters.count; i++) {
+        request.arguments[i] =
+            machine_field(machine, BANK_APPLIED, INSTANCE_FIRST_ARGUMENT + i)[lane];
+    }
+    return request;
+}
+
+static inline const struct instance *reader_match(const struct reader *reader, uint32_t effect,
+                                                  size_t lane) {
+    const struct effect_request request = reader_request(reader, effect, lane);
+    return effect_match(reader->scene, &request);
 }
 
 // For `rules`, which the scene need not be bound to yet.

@@ -89,6 +89,7 @@ void scene_equip(struct scene *scene, size_t row) {
     struct roster *roster = &scene->roster;
     struct table *table = &roster->table;
     if (rules->varies_by_archetype) {
+        instances_outdate(&roster->instances, row); // modifiers may read its constants
         table_put(table, BUILT_IN_ARCHETYPE_INDEX, row,
                   bits_of_number(archetype_of(scene, row) * NUMBER_ONE));
     }

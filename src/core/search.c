@@ -24,7 +24,8 @@ struct search {
 static bool init_reader(struct search *search) {
     const struct reader *model = search->world->runner->reader;
     struct machine *machine = &search->reader.machine;
-    search->reader = (struct reader){.scene = model->scene, .interpret = model->interpret};
+    search->reader = (struct reader){
+        .scene = model->scene, .interpret = model->interpret, .totals = model->totals};
     if (!machine_init(machine, search->query.number_registers, search->query.mask_registers, 0,
                       0)) {
         return false;
@@ -81,7 +82,7 @@ bool search_is_spent(const struct search *search) {
 
 void search_end(struct search *search) {
     if (search != NULL) {
-        reader_free(&search->reader);
+        machine_free(&search->reader.machine);
         arena_free(&search->arena);
         free(search->blocks);
         free(search);

@@ -161,7 +161,7 @@ void timers_fire(struct timers *timers, struct runner *runner) {
     while (schedule_earliest(&roster->schedule) <= now_ms) {
         struct due_block block = {0};
         block.first_row = schedule_first_due(&roster->schedule, now_ms, &block.rows);
-        instances_will_change(&roster->instances, block.first_row);
+        instances_will_hit(&roster->instances, block.first_row);
         list_due_instances(timers, runner, &block);
         FOR_EACH_MEMBER(effect, block.effects.words) {
             do {

@@ -284,6 +284,13 @@ static bool survey(struct rules *rules, struct error *error) {
     return true;
 }
 
+static bool compile_shared_totals(struct compiler *compiler) {
+    struct rules *rules = compiler->rules;
+    const struct heading heading = {"modify", .origin = rules->archetypes[0].heading.origin};
+    rules->shared_total_count = lower_shared_totals(compiler->lowering);
+    return finish(compiler, &heading, &rules->shared_totals);
+}
+
 static bool compile_all(struct compiler *compiler) {
     static bool (*const compilers[KIND_COUNT])(struct compiler *, uint32_t) = {
         [KIND_STAT] = compile_stat,   [KIND_GLOBAL] = compile_global,
@@ -292,7 +299,8 @@ static bool compile_all(struct compiler *compiler) {
     };
     struct rules *rules = compiler->rules;
     bool good = survey(rules, compiler->error) &&
-                constants_evaluate(rules, compiler->lowering, compiler->error);
+                constants_evaluate(rules, compiler->lowering, compiler->error) &&
+                compile_shared_totals(compiler);
     for (enum definition_kind kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t i = 0; good && compilers[kind] != NULL && i < rules->counts[kind]; i++) {
             good = compilers[kind](compiler, i);

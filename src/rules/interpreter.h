@@ -54,6 +54,8 @@ struct world_calls {
 
     // `stacks[lane]` is 1 for all who have the effect. Corrects it for the active who have more.
     void (*read_stacks)(struct machine *machine, uint32_t effect, number *stacks);
+    // Gives the active lanes' values of one result of the rules' shared totals.
+    void (*read_total)(struct machine *machine, uint32_t total, number *values);
     // Reads `fields` of one instance of each holder's into BANK_VISITED, and clears the holders
     // who have no such instance. Visits do not nest, and no instance changes during one.
     void (*visit)(struct machine *machine, uint32_t effect, enum visit_kind which, uint32_t fields,

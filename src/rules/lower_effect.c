@@ -44,12 +44,19 @@ static bool needs_loop(const struct lowering *lowering, const struct modifier_sy
             lowering->rules->effects[syntax->modifier.owner].instances > 1);
 }
 
+static bool is_on_bound(const struct modifier_syntax *syntax) {
+    return syntax->modifier.part == STAT_MIN || syntax->modifier.part == STAT_MAX;
+}
+
 static bool is_totalled_ahead(const struct lowering *lowering,
                               const struct modifier_syntax *syntax) {
-    const struct modifier *modifier = &syntax->modifier;
-    return bit_get(lowering->program.totalled_stats, modifier->stat) &&
-           (modifier->part == STAT_MIN || modifier->part == STAT_MAX) &&
-           needs_loop(lowering, syntax);
+    return bit_get(lowering->program.totalled_stats, syntax->modifier.stat) &&
+           is_on_bound(syntax) && needs_loop(lowering, syntax) && !syntax->is_shared;
+}
+
+static bool is_shared(const struct lowering *lowering, const struct modifier_syntax *syntax) {
+    (void)lowering;
+    return syntax->is_shared;
 }
 
 static void start_total(struct lowering *lowering, struct modifier_syntax *syntax) {
@@ -67,19 +74,20 @@ static void add_to_total(struct lowering *lowering, const struct modifier_syntax
                  VISITED);
 }
 
-// An effect's modifiers stand together in the list.
-void lower_bound_totals(struct lowering *lowering) {
+// One loop for each effect, whose modifiers stand together in the list.
+static void lower_totals(struct lowering *lowering,
+                         bool (*picks)(const struct lowering *, const struct modifier_syntax *)) {
     size_t visit = 0;
     for (struct modifier_syntax *each = lowering->syntax->modifiers; each != NULL;
          each = each->next) {
-        if (is_totalled_ahead(lowering, each)) {
+        if (picks(lowering, each)) {
             start_total(lowering, each);
         }
     }
     uint32_t effect = MAX_EFFECTS;
     for (const struct modifier_syntax *each = lowering->syntax->modifiers; each != NULL;
          each = each->next) {
-        if (!is_totalled_ahead(lowering, each)) {
+        if (!picks(lowering, each)) {
             continue;
         }
         if (each->modifier.owner != effect) {
@@ -90,6 +98,54 @@ void lower_bound_totals(struct lowering *lowering) {
         add_to_total(lowering, each);
     }
     build_visit_end(&lowering->builder, visit);
+}
+
+void lower_bound_totals(struct lowering *lowering) {
+    lower_totals(lowering, is_totalled_ahead);
+}
+
+// Whether no write, state or global can change a tree's value. It says no of a very deep one.
+static bool reads_only_its_instance(const struct node *node, int depth) {
+    switch (node->kind) {
+    case NODE_NUMBER:
+    case NODE_CONSTANT:
+    case NODE_FIELD:
+    case NODE_PERIOD:
+        return true;
+    case NODE_OPERATION:
+    case NODE_CURVE:
+    case NODE_CELL:
+        for (size_t i = 0; i < COUNT_OF(node->operands) && node->operands[i] != NULL; i++) {
+            if (depth == MAX_NESTING || !reads_only_its_instance(node->operands[i], depth + 1)) {
+                return false;
+            }
+        }
+        return true;
+    default:
+        return false;
+    }
+}
+
+// Every settling needs every stored stat's fading bounds, so one run for all of them does no idle
+// work.
+uint32_t lower_shared_totals(struct lowering *lowering) {
+    enum { MOST_SHARED_TOTALS = 64 }; // each takes a register
+    uint32_t count = 0;
+    for (struct modifier_syntax *each = lowering->syntax->modifiers;
+         each != NULL && count < MOST_SHARED_TOTALS; each = each->next) {
+        each->is_shared =
+            is_on_bound(each) && !stat_is_derived(&lowering->rules->stats[each->modifier.stat]) &&
+            (each->amount->fields >> INSTANCE_LEFT & 1) && reads_only_its_instance(each->amount, 0);
+        each->result = each->is_shared ? count++ : 0;
+    }
+    lower_totals(lowering, is_shared);
+    for (const struct modifier_syntax *each = lowering->syntax->modifiers; each != NULL;
+         each = each->next) {
+        if (each->is_shared) {
+            build_result(&lowering->builder, each->total);
+        }
+    }
+    return count;
 }
 
 static struct operand lower_modifier(struct lowering *lowering, struct modifier_syntax *syntax,
@@ -104,6 +160,11 @@ static struct operand lower_modifier(struct lowering *lowering, struct modifier_
         struct operand amount = lower_node(lowering, syntax->amount, FOR_EVERYONE);
         return build_where(builder, OP_SELECT, holds, build_number(builder, opcode, value, amount),
                            value);
+    }
+    if (syntax->is_shared) {
+        struct instruction read = {OP_TOTAL, .mask = ACTIVE};
+        read.total = syntax->result;
+        return build_number(builder, opcode, value, build_unshared(builder, read));
     }
     if (!is_totalled_ahead(lowering, syntax)) {
         start_total(lowering, syntax);

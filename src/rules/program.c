@@ -15,6 +15,7 @@ const struct opcode_traits opcode_traits[OP_COUNT] = {
     [OP_HOLD] = {NUMBER, .is_held = true},
     [OP_SIX_PLACES] = {NUMBER, .is_held = true},
     [OP_STACKS] = {NUMBER, .is_held = true},
+    [OP_TOTAL] = {NUMBER},
     [OP_FLOOR] = {NUMBER},
     [OP_SQRT] = {NUMBER},
     [OP_MOD] = {NUMBER},

@@ -30,6 +30,7 @@ enum opcode {
     OP_ADD_WHERE,      // mask ? a + b : a
     OP_MULTIPLY_WHERE, // mask ? a * b : a
     OP_STACKS,         // of the effect whose flag is a
+    OP_TOTAL,          // result `total` of the rules' shared totals, which the world keeps
 
     // mask = f(a, b), of numbers at six places
     OP_LESS,
@@ -157,6 +158,7 @@ struct instruction {
     union {
         uint64_t fields; // that a visit reads, each as 1 << field
         const struct lookup *lookup;
+        uint64_t total;
     };
 };
 

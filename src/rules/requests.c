@@ -29,6 +29,10 @@ static void ask_world(struct machine *machine, const struct instruction *instruc
     case OP_APPLICABLE:
         world->keep_applicable(machine, effect_of(instruction), mask);
         break;
+    case OP_TOTAL:
+        world->read_total(machine, (uint32_t)instruction->total,
+                          machine->registers + (size_t)target * BLOCK_ROWS);
+        break;
     case OP_APPLY:
         world->apply(machine, target, mask);
         break;

@@ -72,6 +72,10 @@ struct rules {
     struct step_set timed_steps; // they read `time`, or an effect's time left
     struct modifier *modifiers;
     uint32_t modifier_count;
+    // It ends with a result for each fading modifier on a bound that only its instances decide: the
+    // total over those instances. The programs of one instant share one run of it.
+    struct program shared_totals;
+    uint32_t shared_total_count;
     struct average averages[MAX_AVERAGES];
     uint32_t average_count;
     bool follows_time; // there are timed steps

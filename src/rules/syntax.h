@@ -144,8 +144,10 @@ struct dependent {
 struct modifier_syntax {
     struct modifier modifier;
     struct node *amount;
-    struct operand total;         // of the amount over all instances, while it is being lowered
-    struct modifier_syntax *next; // in file order
+    struct operand total; // of the amount over all instances, while it is being lowered
+    bool is_shared;       // that total is result `result` of the rules' shared totals
+    uint32_t result;
+    struct modifier_syntax *next;         // in file order
     struct modifier_syntax *next_on_part; // of those with the same stat and part, likewise
 };
 

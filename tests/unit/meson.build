@@ -17,6 +17,7 @@ foreach name : [
   'golden',
   'instances',
   'kept_replies',
+  'layers',
   'numbers',
   'properties',
   'quiet_hits',
