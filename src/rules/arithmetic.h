@@ -41,8 +41,8 @@ INLINE lanes magnitude(lanes value) {
 // As rint, for any value.
 INLINE lanes round_any(lanes value) {
     lanes shifter = (lanes)(((lane_bits)value & SIGN_BIT) | (lane_bits)lanes_splat(0x1p52));
-    choice has_fraction = lanes_less(magnitude(value), lanes_splat(0x1p52));
-    return lanes_blend(has_fraction, (value + shifter) - shifter, value);
+    choice is_small = lanes_less(magnitude(value), lanes_splat(0x1p52));
+    return lanes_blend(is_small, (value + shifter) - shifter, value);
 }
 
 INLINE lanes zero_where(choice chosen, lanes value) {
@@ -97,15 +97,19 @@ INLINE lanes polynomial(lanes x, const double *terms, size_t count) {
 #define LN_2_LOW 0x1.a39ef35793c76p-33
 #define LOG2_E 0x1.71547652b82fep+0
 
-// For a positive x = m * 2^twos with m near 1: gives the logarithm of m, by the series for atanh.
-INLINE lanes log_of_mantissa(lanes x, lanes *twos) {
-    static const double terms[] = {2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9,  2.0 / 11,
-                                   2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19, 2.0 / 21};
+// For a positive x = m * 2^twos with m near 1: gives (m - 1) / (m + 1).
+INLINE lanes mantissa_ratio(lanes x, lanes *twos) {
     const uint64_t root_half = UINT64_C(0x3fe6a09e667f3bcd);
     lane_bits moved = (lane_bits)x + (UINT64_C(0x3ff0000000000000) - root_half);
     *twos = (lanes)(moved >> 52 | (lane_bits)lanes_splat(0x1p52)) - (0x1p52 + 1023);
     lanes m = (lanes)((moved & ((UINT64_C(1) << 52) - 1)) + root_half);
-    lanes s = (m - 1.0) / (m + 1.0);
+    return (m - 1.0) / (m + 1.0);
+}
+
+// The logarithm of m from that ratio, by the series for atanh.
+INLINE lanes log_of_mantissa(lanes s) {
+    static const double terms[] = {2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9,  2.0 / 11,
+                                   2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19, 2.0 / 21};
     lanes z = s * s;
     return (s + s) + s * z * polynomial(z, terms, COUNT_OF(terms));
 }
@@ -122,7 +126,8 @@ INLINE lanes scaled_exp(lanes x, lanes twos) {
 
 INLINE lanes logarithm(lanes a) {
     lanes twos;
-    lanes rest = log_of_mantissa(clamp(a * 1e-6, lanes_splat(1e-150), lanes_splat(1e150)), &twos);
+    lanes x = clamp(a * 1e-6, lanes_splat(1e-150), lanes_splat(1e150));
+    lanes rest = log_of_mantissa(mantissa_ratio(x, &twos));
     lanes result = twos * LN_2_HIGH + (rest + twos * LN_2_LOW);
     return zero_where(lanes_less_equal(a, lanes_splat(0)), result * NUMBER_ONE);
 }
@@ -133,28 +138,46 @@ INLINE lanes exponential(lanes a) {
     return tame(scaled_exp((x - twos * LN_2_HIGH) - twos * LN_2_LOW, twos) * NUMBER_ONE);
 }
 
-// |x|^y, where x is not 0.
-INLINE lanes power_of_magnitude(lanes x, lanes y) {
-    lanes twos;
-    lanes rest =
-        y * (log_of_mantissa(lanes_max(magnitude(x), lanes_splat(1e-150)), &twos) * LOG2_E);
-    lanes first = y * twos;
-    lanes whole = round_small(first + rest);
-    return scaled_exp(within((first - whole) + rest, 1) * LN_2, whole);
+// x^y is worked out in the stages that follow, which functions.c puts together.
+
+INLINE lanes power_base(lanes a) {
+    return within(a, NUMBER_HUGE) * 1e-6;
 }
 
-INLINE lanes power(lanes a, lanes b) {
+INLINE lanes power_exponent(lanes b) {
+    return within(b * 1e-6, 1e12);
+}
+
+INLINE lanes power_ratio(lanes x, lanes *twos) {
+    return mantissa_ratio(lanes_max(magnitude(x), lanes_splat(1e-150)), twos);
+}
+
+// Turns the logarithm of |x| into that of |x|^y. Each has two parts, as scaled_exp takes them.
+INLINE lanes power_logarithm(lanes logarithm, lanes y, lanes *twos) {
+    lanes rest = y * (logarithm * LOG2_E);
+    lanes first = y * *twos;
+    *twos = round_small(first + rest);
+    return within((first - *twos) + rest, 1) * LN_2;
+}
+
+INLINE choice has_fraction(lanes y) {
+    return lanes_less(lanes_splat(5e-7), magnitude(y - round_small(y)));
+}
+
+// From the size |x|^y, where y has a fraction. It is what power_of_size gives there, for less work.
+INLINE lanes root_of_size(lanes x, lanes size) {
+    return tame(zero_where(lanes_less_equal(x, lanes_splat(0)), size) * NUMBER_ONE);
+}
+
+INLINE lanes power_of_size(lanes x, lanes y, lanes size) {
     const lanes zero = lanes_splat(0);
-    lanes x = within(a, NUMBER_HUGE) * 1e-6;
-    lanes y = within(b * 1e-6, 1e12);
-    lanes size = power_of_magnitude(x, y);
     // A whole power of a whole number is whole, and so comes out exact.
     lanes whole_y = round_small(y);
     lanes fractions = magnitude(x - round_small(x)) + magnitude(y - magnitude(whole_y));
     size = lanes_blend(lanes_equal(fractions, zero), round_any(size), size);
     // A negative number has only whole powers, and the odd ones are negative.
     lanes with_sign = (lanes)((lane_bits)size ^ (lane_bits)(y + SHIFTER) << 63);
-    with_sign = zero_where(lanes_less(lanes_splat(5e-7), magnitude(y - whole_y)), with_sign);
+    with_sign = zero_where(has_fraction(y), with_sign);
     lanes of_zero = zero_where(lanes_not_equal(y, zero), lanes_splat(1));
     lanes result = lanes_blend(lanes_less(x, zero), with_sign, size);
     return tame(lanes_blend(lanes_equal(x, zero), of_zero, result) * NUMBER_ONE);

@@ -3,24 +3,85 @@
 #include "rules/functions.h"
 
 #include "rules/arithmetic.h"
+#include "rules/mask.h"
 
-INLINE lanes look_up(const struct lookup *lookup, lanes row) {
-    lanes past_end = lanes_splat(lookup->count);
-    row = lanes_blend(lanes_less(row, lanes_splat(0)), past_end, row * 1e-6);
-    lane_bits index = (lane_bits)(lanes_min(row, past_end) + SHIFTER) & UINT32_MAX;
-    UNROLLED for (size_t i = 0; i < LANE_COUNT; i++) {
-        row[i] = lookup->values[index[i]];
-    }
-    return row;
-}
-
+#define AT(values) (*(lanes *)((values) + row))
 #define A (a.uniform ? lanes_splat(*a.values) : *(const lanes *)(a.values + row))
 #define B (b.uniform ? lanes_splat(*b.values) : *(const lanes *)(b.values + row))
-#define CASE(opcode, value)                                      \
-    case opcode:                                                 \
-        for (size_t row = first; row < end; row += LANE_COUNT) { \
-            *(lanes *)(out + row) = (value);                     \
-        }                                                        \
+#define EACH_ROW for (size_t row = first; row < end; row += LANE_COUNT)
+
+// Each lane's index is in its low 32 bits.
+INLINE lanes index_of_row(lanes row, uint32_t count) {
+    lanes past_end = lanes_splat(count);
+    row = lanes_blend(lanes_less(row, lanes_splat(0)), past_end, row * 1e-6);
+    return lanes_min(row, past_end) + SHIFTER;
+}
+
+static void look_up(const struct lookup *lookup, struct argument a, number *out, size_t first,
+                    size_t end) {
+    const number *values = lookup->values;
+    const uint32_t count = lookup->count;
+#ifdef LANES_AVX512
+    // A short table fits in two registers.
+    if (count < 2 * LANE_COUNT) {
+        const unsigned present = (2U << count) - 1;
+        const lanes low = _mm512_maskz_loadu_pd((choice)present, values);
+        const lanes high =
+            count < LANE_COUNT
+                ? low
+                : _mm512_maskz_loadu_pd((choice)(present >> LANE_COUNT), values + LANE_COUNT);
+        EACH_ROW {
+            AT(out) = _mm512_permutex2var_pd(low, (__m512i)index_of_row(A, count), high);
+        }
+        return;
+    }
+#endif
+    EACH_ROW {
+        AT(out) = index_of_row(A, count);
+    }
+    UNROLLED for (size_t row = first; row < end; row++) {
+        uint64_t index = 0;
+        memcpy(&index, &out[row], sizeof index);
+        out[row] = values[(uint32_t)index];
+    }
+}
+
+// A power is a chain of some 250 cycles, and the processor cannot look far enough ahead to overlap
+// two of them. It does overlap the rounds of a short loop, so each stage has one of its own.
+static void raise_to_power(struct argument a, struct argument b, number *out, size_t first,
+                           size_t end) {
+    alignas(lanes) number rest[BLOCK_ROWS];
+    alignas(lanes) number twos[BLOCK_ROWS];
+    const lanes first_y = power_exponent(lanes_splat(b.values[b.uniform ? 0 : first]));
+#define Y (b.uniform ? first_y : power_exponent(B))
+    EACH_ROW {
+        AT(rest) = power_ratio(power_base(A), &AT(twos));
+    }
+    EACH_ROW {
+        AT(rest) = log_of_mantissa(AT(rest));
+    }
+    EACH_ROW {
+        AT(rest) = power_logarithm(AT(rest), Y, &AT(twos));
+    }
+    EACH_ROW {
+        AT(rest) = scaled_exp(AT(rest), AT(twos));
+    }
+    if (b.uniform && zero_where(has_fraction(first_y), lanes_splat(1))[0] == 0) {
+        EACH_ROW {
+            AT(out) = root_of_size(power_base(A), AT(rest));
+        }
+        return;
+    }
+    EACH_ROW {
+        AT(out) = power_of_size(power_base(A), Y, AT(rest));
+    }
+}
+
+#define CASE(opcode, value)    \
+    case opcode:               \
+        EACH_ROW {             \
+            AT(out) = (value); \
+        }                      \
         break
 
 static void calculate(const struct instruction *instruction, struct argument a, struct argument b,
@@ -30,13 +91,17 @@ static void calculate(const struct instruction *instruction, struct argument a, 
         CASE(OP_FLOOR, round_down(A));
         CASE(OP_SQRT, square_root(A));
         CASE(OP_MOD, modulo(A, B));
-        CASE(OP_POW, power(A, B));
         CASE(OP_EXP, exponential(A));
         CASE(OP_LOG, logarithm(A));
         CASE(OP_SIN, sine(A, 0));
         CASE(OP_COS, sine(A, 1));
         CASE(OP_ROLL, roll(A));
-        CASE(OP_LOOKUP, look_up(instruction->lookup, A));
+    case OP_POW:
+        raise_to_power(a, b, out, first, end);
+        break;
+    case OP_LOOKUP:
+        look_up(instruction->lookup, a, out, first, end);
+        break;
     default:
         assert(false);
     }
