@@ -224,7 +224,9 @@ bool scratch_sample(const struct scratch *scratch, struct resource_sample *sampl
     *sample = (struct resource_sample){
         .memory_bytes = bytes[RESIDENT] - bytes[OF_FILES],
         .allocated_bytes = bytes[DATA],
-        .store_bytes = file_size(scratch, SCRATCH_STORE) + file_size(scratch, SCRATCH_STORE "-wal"),
+        .store_bytes = file_size(scratch, SCRATCH_STORE) +
+                       file_size(scratch, SCRATCH_STORE "-wal") +
+                       file_size(scratch, SCRATCH_STORE "-last"),
     };
     DIR *descriptors = opendir(process_path(scratch, "fd").string);
     if (descriptors == NULL) {

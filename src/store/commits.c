@@ -212,6 +212,12 @@ void commits_note_end(struct commits *commits, uint64_t now_ns, bool succeeded,
     commits->gathering.latest_ns = now_ns + LONGEST_GATHERING_NS;
 }
 
+bool commits_will_rest(const struct commits *commits, size_t open_bytes) {
+    return commits->is_writing && !commits->is_failing && open_bytes == 0 &&
+           commits->snapshot.kind == SNAPSHOT_NONE && commits->wanted_snapshot == SNAPSHOT_NONE &&
+           snapshot_due_ns(commits) == UINT64_MAX;
+}
+
 bool commits_notice_hang(struct commits *commits, uint64_t now_ns) {
     bool hangs = commits->is_writing && !commits->is_failing &&
                  now_ns >= commits->write.start_ns + HUNG_WRITE_NS;

@@ -90,6 +90,8 @@ void commits_note_chunk(struct commits *commits, size_t size, bool is_last);
 void commits_abandon_snapshot(struct commits *commits, uint64_t now_ns);
 void commits_note_end(struct commits *commits, uint64_t now_ns, bool succeeded,
                       size_t waiting_clients);
+// Whether the write under way is just a commit, and leaves nothing to do if it succeeds.
+bool commits_will_rest(const struct commits *commits, size_t open_bytes);
 // True once for a write that has run for too long, which counts as failing from then on.
 bool commits_notice_hang(struct commits *commits, uint64_t now_ns);
 

@@ -1,7 +1,7 @@
 // Making a new store, or a backup, so that it appears whole or not at all.
 #include "host/folders.h"
 #include "store/commits.h"
-#include "store/database.h"
+#include "store/tables.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@ static bool write_snapshot(struct store *store, struct text snapshot, struct err
         write.chunk =
             (struct text){snapshot.data, write.is_last_chunk ? snapshot.size : SNAPSHOT_CHUNK_SIZE};
         snapshot = text_from(snapshot, write.chunk.size);
-        if (!store_write(store, &write, error)) {
+        if (!tables_write(store, &write, error)) {
             return false;
         }
     }

@@ -1,7 +1,5 @@
 #include "store/database.h"
 
-#include "store/log_writes.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -89,17 +87,16 @@ static int open_bare(const char *path, sqlite3 **database) {
 
 static bool open_connection(struct store *store, const char *path, bool bare, struct error *error) {
     struct stat log = {0};
-    store->mark_path = sqlite3_mprintf("%s-last", path);
+    store->last_path = sqlite3_mprintf("%s-last", path);
     store->log_path = sqlite3_mprintf("%s-wal", path);
-    if (store->mark_path == NULL || store->log_path == NULL) {
+    if (store->last_path == NULL || store->log_path == NULL) {
         return FAIL_NO_MEMORY(error);
     }
     store->had_log = stat(store->log_path, &log) == 0;
     store->had_empty_log = store->had_log && log.st_size == 0;
-    int code = bare
-                   ? open_bare(path, &store->database)
-                   : sqlite3_open_v2(path, &store->database,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, log_writes_vfs());
+    int code = bare ? open_bare(path, &store->database)
+                    : sqlite3_open_v2(path, &store->database,
+                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     // Closing would otherwise fold the log into a store that turns out to be damaged.
     return ((code == SQLITE_OK &&
              sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) ==
@@ -120,7 +117,7 @@ struct store *database_open(const char *given_path, bool bare, struct error *err
         free(store);
         return NULL;
     }
-    store->mark_file = -1;
+    store->tail.file = -1;
     bool connected = open_connection(store, path, bare, error);
     free(path);
     if (!connected) {
@@ -139,16 +136,15 @@ static bool holds_lock(const struct store *store) {
 }
 
 void database_close(struct store *store) {
-    if (store->mark_file >= 0) {
-        (void)close(store->mark_file);
-    } else if (store->log_path != NULL && !store->had_log && holds_lock(store)) {
+    if (store->tail.file < 0 && store->log_path != NULL && !store->had_log && holds_lock(store)) {
         // Reading has made an empty log, which was not there before.
         (void)unlink(store->log_path);
     }
+    tail_close(&store->tail);
     sqlite3_finalize(store->insert_commit);
     sqlite3_finalize(store->insert_chunk);
     sqlite3_close(store->database);
-    sqlite3_free(store->mark_path);
+    sqlite3_free(store->last_path);
     sqlite3_free(store->log_path);
     free(store);
 }

@@ -3,15 +3,14 @@
 
 #include "store/mark.h"
 #include "store/store.h"
+#include "store/tail.h"
 
 #include <sqlite3.h>
 #include <sys/stat.h>
 
 enum {
     APPLICATION_ID = 0x53525644, // "SRVD"
-    // A small commit writes a whole page to the log. Below this size, large writes get much slower
-    // and small ones hardly smaller.
-    STORE_PAGE_SIZE = 2048,
+    STORE_PAGE_SIZE = 16384,
 };
 
 #define HEAD_TABLE "CREATE TABLE head(file_id, first_chunk, chunk_count, last_commit, checksum)"
@@ -25,30 +24,26 @@ struct head {
     int64_t last_commit;
 };
 
-struct file_identity {
-    uint64_t inode;
-    uint32_t device_major, device_minor;
-};
-
 struct store {
     sqlite3 *database;
     sqlite3_stmt *insert_commit, *insert_chunk;
-    char *log_path, *mark_path;
+    char *log_path, *last_path;
     struct head head;
     enum store_state state;
     struct mark mark;
 
     // As it was found.
-    bool had_log, had_empty_log, had_mark, had_empty_mark;
+    bool had_log, had_empty_log, had_mark;
+    enum mark_finding mark_finding;
 
     // For writing.
-    int mark_file; // -1 until writing starts
+    struct tail tail;
     bool has_taken_over;
-    bool full_sync;
+    bool full_sync; // as SQLite is set
     int64_t page_size, log_pages;
     struct file_identity log_identity;
-    uint64_t head_page_digest; // as this process left it in the main file
-    struct head next_head;     // of the snapshot that is being written
+    uint64_t head_digest;  // as this process left it in the main file
+    struct head next_head; // of the snapshot that is being written
     int next_format;
 };
 

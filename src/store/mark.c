@@ -22,12 +22,14 @@ static int64_t boot_ms(void) {
     return (int64_t)(wall.tv_sec - up.tv_sec) * 1000 + (wall.tv_nsec - up.tv_nsec) / 1000000;
 }
 
-struct mark mark_read(const char *path, bool *is_empty) {
+struct mark mark_read(const char *path, enum mark_finding *finding) {
     struct mark mark = {0};
     FILE *file = fopen(path, "rbe");
-    *is_empty = false;
+    *finding = MARK_MISSING;
     if (file != NULL) {
-        *is_empty = fread(&mark, 1, sizeof mark, file) == 0;
+        bool is_blank = fread(&mark, 1, sizeof mark, file) == 0 ||
+                        memcmp(&mark, &(struct mark){0}, sizeof mark) == 0;
+        *finding = is_blank ? MARK_BLANK : MARK_WRITTEN;
         (void)fclose(file);
     }
     return mark.checksum == checksum(&mark) ? mark : (struct mark){0};
@@ -38,6 +40,10 @@ void mark_write(int file, struct mark *mark) {
     mark->checksum = checksum(mark);
     ssize_t ignored = pwrite(file, mark, sizeof *mark, 0);
     (void)ignored;
+}
+
+bool mark_blank(int file) {
+    return pwrite(file, &(struct mark){0}, sizeof(struct mark), 0) >= 0;
 }
 
 bool mark_is_from_this_boot(const struct mark *mark) {

@@ -1,5 +1,5 @@
-// The mark: the number of the last commit, kept in NAME.db-last while a store is open. SQLite drops
-// the rest of a damaged log without a word, and this is how that is noticed.
+// The mark: the number of the last commit, kept at the start of NAME.db-last while a store is open.
+// What follows a damaged commit looks as if it was never written, and this is how that is noticed.
 #pragma once
 
 #include <stdbool.h>
@@ -13,8 +13,11 @@ struct mark {
     int64_t checksum;
 };
 
-// `*is_empty` tells a file with no bytes from a missing or damaged one.
-struct mark mark_read(const char *path, bool *is_empty);
+// A blank mark is an empty file, or zeros.
+enum mark_finding { MARK_MISSING, MARK_BLANK, MARK_WRITTEN };
+
+struct mark mark_read(const char *path, enum mark_finding *finding);
 // It is not synced: it can only lag behind the truth, which does no harm.
 void mark_write(int file, struct mark *mark);
+bool mark_blank(int file);
 bool mark_is_from_this_boot(const struct mark *mark);

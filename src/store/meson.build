@@ -3,10 +3,11 @@ store_sources = files(
   'commits.c',
   'create.c',
   'database.c',
-  'log_writes.c',
   'mark.c',
   'read.c',
   'recover.c',
   'stamp.c',
+  'tables.c',
+  'tail.c',
   'write.c',
 )

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #define FAIL_DAMAGED(error, ...) FAIL(error, ERROR_STORE_DAMAGED, "it is damaged: " __VA_ARGS__)
-#define HOW_TO_GO_ON "put that back, or to go on without them run: truncate -s 0 '%s'"
 
 enum { SMALLEST_DATABASE_SIZE = 512 };
 
@@ -76,13 +75,13 @@ static bool read_state(struct store *store, struct error *error) {
 // Closing the bare file drops any lock that the process has on it, so this comes first.
 static bool check_log_belongs(struct store *bare, struct error *error) {
     int64_t file_id = 0;
-    struct mark mark = mark_read(bare->mark_path, &bare->had_empty_mark);
+    struct mark mark = mark_read(bare->last_path, &bare->mark_finding);
     (void)database_query(bare, "SELECT file_id FROM head", &file_id, 1, &(struct error){0});
     return !bare->had_log || mark.file_id == 0 || file_id == 0 || file_id == mark.file_id ||
            FAIL(error, ERROR_STORE_DAMAGED,
                 "%s and %s were left by another store; if this one is a restored backup, move "
                 "those two away",
-                bare->log_path, bare->mark_path);
+                bare->log_path, bare->last_path);
 }
 
 // SQLite would name only a consequence, such as a bad file descriptor.
@@ -113,7 +112,7 @@ static bool check_files(const char *path, bool will_write, bool *has_log, struct
     bool good = check_log_belongs(bare, error);
     if (good && will_write) {
         good = check_writable(path, error) && check_writable(bare->log_path, error) &&
-               check_writable(bare->mark_path, error);
+               check_writable(bare->last_path, error);
         *strrchr(bare->log_path, '/') = '\0';
         good = good && check_writable(bare->log_path, error);
     }
@@ -133,7 +132,7 @@ struct store *store_open(const char *path, bool will_write, struct error *error)
         database_close(store);
         return NULL;
     }
-    struct mark mark = mark_read(store->mark_path, &store->had_empty_mark);
+    struct mark mark = mark_read(store->last_path, &store->mark_finding);
     store->had_mark = mark.file_id == store->head.file_id;
     store->mark = store->had_mark ? mark : (struct mark){0};
     return store;
@@ -186,34 +185,65 @@ uint64_t store_snapshot_commit(const struct store *store) {
     return (uint64_t)store->head.last_commit;
 }
 
-static bool check_nothing_is_missing(const struct store *store, int64_t last_commit,
-                                     struct error *error) {
-    const struct mark *mark = &store->mark;
-    bool has_log = store->had_log && !store->had_empty_log;
-    if (!store->had_mark) {
-        return store->state != STORE_OPEN || has_log || store->had_empty_mark ||
-               FAIL(error, ERROR_STORE_DAMAGED,
-                    "it was not closed cleanly, and its newest changes are in %s, which is "
-                    "missing; " HOW_TO_GO_ON,
-                    store->log_path, store->mark_path);
+static bool read_tail(const struct store *store, int64_t *id, commit_reader *take, void *user,
+                      struct error *error) {
+    struct buffer entries = {0};
+    bool good = store->state != STORE_OPEN || tail_read_file(store->last_path, &entries, error);
+    struct tail_cursor cursor = {buffer_text(&entries), (uint64_t)head_checksum(&store->head),
+                                 (uint64_t)*id + 1};
+    for (struct text records; good && tail_next(&cursor, &records);) {
+        good = take(user, (uint64_t)++ * id, records, error);
     }
+    buffer_free(&entries);
+    return good;
+}
+
+// A blank mark is the user's word to go on. Blanking only the mark keeps the tail's sound commits.
+static bool advise(const struct store *store, bool has_tail, struct error *error) {
+    struct error cause = *error;
+    return FAIL(error, cause.code, "%s; put that back, or to go on without them run: %s'%s'",
+                cause.message,
+                has_tail ? "dd if=/dev/zero bs=40 count=1 conv=notrunc of=" : "truncate -s 0 ",
+                store->last_path);
+}
+
+static bool check_has_files(const struct store *store, struct error *error) {
+    bool has_log = store->had_log && !store->had_empty_log;
+    bool has_last = store->mark_finding != MARK_MISSING;
+    return store->state != STORE_OPEN || store->mark_finding == MARK_BLANK ||
+           (has_log && has_last) ||
+           FAIL(error, ERROR_STORE_DAMAGED,
+                "it was not closed cleanly, and its newest changes are in %s, which is missing",
+                has_log ? store->last_path : store->log_path);
+}
+
+static bool check_has_commits(const struct store *store, int64_t last_commit, struct error *error) {
+    const struct mark *mark = &store->mark;
     // A power cut can take the end of a log that was not synced, but not the whole file.
     int64_t sure_commit =
         !store->had_log || mark_is_from_this_boot(mark) ? mark->commit : mark->synced_commit;
     return sure_commit <= last_commit ||
            FAIL_DAMAGED(error,
-                        "%" PRId64 " acknowledged commits are missing, since %s is damaged or "
-                        "gone; " HOW_TO_GO_ON,
-                        sure_commit - last_commit, store->log_path, store->mark_path);
+                        "%" PRId64 " acknowledged commits are missing, since %s or %s is damaged "
+                        "or gone",
+                        sure_commit - last_commit, store->log_path,
+                        strrchr(store->last_path, '/') + 1);
 }
 
 bool store_read_journal(struct store *store, commit_reader *read, void *user,
                         struct journal_end *end, struct error *error) {
     const struct mark *mark = &store->mark;
     int64_t last_commit = store->head.last_commit;
-    if (!read_rows(store, "journal", &last_commit, INT64_MAX, read, user, error) ||
-        !check_nothing_is_missing(store, last_commit, error)) {
+    if (!read_rows(store, "journal", &last_commit, INT64_MAX, read, user, error)) {
         return false;
+    }
+    int64_t last_row = last_commit;
+    if (!read_tail(store, &last_commit, read, user, error)) {
+        return false;
+    }
+    if (!(store->had_mark ? check_has_commits(store, last_commit, error)
+                          : check_has_files(store, error))) {
+        return advise(store, last_commit > last_row, error);
     }
     bool may_lack_commits =
         !store->had_mark || (mark->commit != mark->synced_commit && !mark_is_from_this_boot(mark));

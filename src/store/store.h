@@ -48,10 +48,10 @@ bool store_read_journal(struct store *store, commit_reader *read, void *user,
 bool store_start_writing(struct store *store, struct error *error);
 // Notes in the main file that it is open, so that a copy without its log is known for one.
 bool store_take_over(struct store *store, struct error *error);
-// False if its files have been moved, deleted or overwritten.
+// While it is being written: false if SQLite's files have been moved, deleted or overwritten.
 bool store_is_in_place(const struct store *store);
 
-// What one transaction writes.
+// What is written at once.
 struct store_write {
     uint64_t commit;     // the number of the last one that was sealed
     struct text records; // of that commit, or empty
@@ -63,5 +63,6 @@ struct store_write {
 };
 // A write that failed may be given again.
 bool store_write(struct store *store, const struct store_write *write, struct error *error);
-// Rebuilds the file and empties its log, so that neither has a byte of anything that was deleted.
+// Rebuilds the file and empties its log and tail, so that none has a byte of anything that was
+// deleted.
 bool store_scrub(struct store *store, struct error *error);

@@ -1,46 +1,35 @@
 // Writing to a store, from the start of its daemon to a clean close.
-#include "store/database.h"
+#include "host/folders.h"
 #include "store/stamp.h"
+#include "store/tables.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 enum {
     LOG_SIZE_TO_FOLD = 4 << 20,
-    LARGEST_PAGE_SIZE = 1 << 16,
+    LARGEST_HEAD_SIZE = 64,
     // Between two snapshots a file holds up to six times what is left after the second.
     FILE_BYTES_PER_USED_BYTE = 8,
     SPARE_FILE_SIZE = 10 << 20,
 };
 
-// The head is on the second page. It is read through SQLite's own descriptor, since closing
+// The head's row ends the second page. It is read through SQLite's own descriptor, since closing
 // another would drop the lock.
-static uint64_t digest_head_page(const struct store *store) {
-    char page[LARGEST_PAGE_SIZE];
+static uint64_t digest_head(const struct store *store) {
+    char row[LARGEST_HEAD_SIZE];
+    sqlite3_int64 offset = 2 * store->page_size - LARGEST_HEAD_SIZE;
     sqlite3_file *file = NULL;
     (void)sqlite3_file_control(store->database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
-    return file->pMethods->xRead(file, page, (int)store->page_size, store->page_size) == SQLITE_OK
-               ? text_hash((struct text){page, (size_t)store->page_size}, 0)
+    return file->pMethods->xRead(file, row, sizeof row, offset) == SQLITE_OK
+               ? text_hash((struct text){row, sizeof row}, 0)
                : 0;
-}
-
-// It does not ask for the file's times. Once they have been read, Linux stamps the next write
-// exactly, and the sync after it may then have to write the inode too.
-static bool identify(const char *path, struct file_identity *identity) {
-    struct statx status = {0};
-    bool is_there = statx(AT_FDCWD, path, 0, STATX_INO, &status) == 0;
-    *identity = (struct file_identity){status.stx_ino, status.stx_dev_major, status.stx_dev_minor};
-    return is_there;
 }
 
 bool store_is_in_place(const struct store *store) {
     int has_moved = 0;
-    struct file_identity log;
     (void)sqlite3_file_control(store->database, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
-    return store->mark_file < 0 || (!has_moved && identify(store->log_path, &log) &&
-                                    memcmp(&log, &store->log_identity, sizeof log) == 0 &&
-                                    digest_head_page(store) == store->head_page_digest);
+    return !has_moved && is_same_file(identify(store->log_path), store->log_identity) &&
+           digest_head(store) == store->head_digest;
 }
 
 // Nothing else changes the main file, so any other change to it is a stranger's.
@@ -48,7 +37,7 @@ static bool fold_log(struct store *store, int mode, struct error *error) {
     bool folded = sqlite3_wal_checkpoint_v2(store->database, NULL, mode, NULL, NULL) == SQLITE_OK ||
                   database_fail(store, error);
     store->log_pages = 0;
-    store->head_page_digest = digest_head_page(store);
+    store->head_digest = digest_head(store);
     return folded;
 }
 
@@ -69,46 +58,30 @@ static bool open_log(struct store *store, struct error *error) {
         !database_query(store, "PRAGMA page_size", &store->page_size, 1, error)) {
         return false;
     }
-    store->head_page_digest = digest_head_page(store);
-    return check_system_call(identify(store->log_path, &store->log_identity) ? 0 : -1, error);
+    store->head_digest = digest_head(store);
+    store->log_identity = identify(store->log_path);
+    return check_system_call(store->log_identity.inode != 0 ? 0 : -1, error);
 }
 
+// The tail stays as it is, since its commits are nowhere else until the start's snapshot is stored.
 bool store_start_writing(struct store *store, struct error *error) {
-    if (!open_log(store, error)) {
-        return false;
-    }
-    int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (store->had_mark ? 0 : O_TRUNC);
-    store->mark_file = open(store->mark_path, flags, 0600);
-    return store->mark_file >= 0 ||
-           FAIL(error, ERROR_INVALID, "%s: %s", store->mark_path, strerror(errno));
+    return open_log(store, error) && tail_open_file(&store->tail, store->last_path, error) &&
+           (store->had_mark || check_system_call(mark_blank(store->tail.file) ? 0 : -1, error));
 }
 
-static void write_mark(struct store *store) {
+static void write_mark(struct store *store, bool is_synced) {
     store->mark.file_id = store->head.file_id;
-    if (store->full_sync) {
+    if (is_synced) {
         store->mark.synced_commit = store->mark.commit;
     }
-    mark_write(store->mark_file, &store->mark);
-}
-
-// The page size can change only outside WAL mode. If it fails, the store works as it is.
-static bool resize_pages(struct store *store, struct error *error) {
-    if (store->page_size == STORE_PAGE_SIZE) {
-        return true;
-    }
-    (void)database_run(store, error,
-                       "PRAGMA synchronous = FULL; PRAGMA journal_mode = DELETE;"
-                       "PRAGMA page_size = %d; VACUUM",
-                       STORE_PAGE_SIZE);
-    return open_log(store, error);
+    mark_write(store->tail.file, &store->mark);
 }
 
 // A new id tells this file from every copy of it. No mark may outlive the old id.
 static bool note_open(struct store *store, struct error *error) {
     sqlite3_randomness(sizeof store->head.file_id, &store->head.file_id);
-    return check_system_call(ftruncate(store->mark_file, 0), error) &&
-           check_system_call(fsync(store->mark_file), error) &&
-           database_run(store, error, "PRAGMA synchronous = FULL; BEGIN") &&
+    return check_system_call(mark_blank(store->tail.file) ? 0 : -1, error) &&
+           tail_wipe_file(&store->tail, error) && database_run(store, error, "BEGIN") &&
            database_put_head(store, &store->head, error) &&
            database_put_state(store, STORE_OPEN, error) && database_run(store, error, "COMMIT") &&
            fold_log(store, SQLITE_CHECKPOINT_PASSIVE, error);
@@ -117,85 +90,12 @@ static bool note_open(struct store *store, struct error *error) {
 bool store_take_over(struct store *store, struct error *error) {
     // After a crash the main file says so already, if its daemon got as far as a mark.
     bool is_noted = store->state == STORE_OPEN && store->had_mark;
-    store->full_sync |= !is_noted;
-    if (!resize_pages(store, error) || (!is_noted && !note_open(store, error))) {
+    if (!is_noted && !note_open(store, error)) {
         return false;
     }
-    write_mark(store);
+    write_mark(store, true);
     store->has_taken_over = true;
-    return check_system_call(fsync(store->mark_file), error);
-}
-
-void store_close(struct store *store) {
-    struct error ignored;
-    if (store == NULL) {
-        return;
-    }
-    // Folding the log into a file that has been deleted or overwritten would lose it.
-    if (store->has_taken_over && store_is_in_place(store) &&
-        database_run(store, &ignored, "UPDATE state SET value = %d", STORE_CLOSED) &&
-        fold_log(store, SQLITE_CHECKPOINT_TRUNCATE, &ignored)) {
-        (void)unlink(store->mark_path);
-        stamp_file(sqlite3_db_filename(store->database, "main"));
-        (void)sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    }
-    database_close(store);
-}
-
-static bool insert(const struct store *store, sqlite3_stmt **statement, const char *sql, int64_t id,
-                   struct text data, struct error *error) {
-    if (*statement == NULL && (*statement = database_prepare(store, sql, error)) == NULL) {
-        return false;
-    }
-    sqlite3_bind_int64(*statement, 1, id);
-    sqlite3_bind_int64(*statement, 2, checksum_of(data, id));
-    sqlite3_bind_blob64(*statement, 3, data.data, data.size, SQLITE_STATIC);
-    bool inserted = sqlite3_step(*statement) == SQLITE_DONE || database_fail(store, error);
-    sqlite3_reset(*statement);
-    return inserted;
-}
-
-static bool insert_commit(struct store *store, const struct store_write *write,
-                          struct error *error) {
-    return write->records.size == 0 ||
-           insert(store, &store->insert_commit, "REPLACE INTO journal VALUES(?, ?, ?)",
-                  (int64_t)write->commit, write->records, error);
-}
-
-// Makes `head` the snapshot, and drops all that it replaces.
-static bool switch_head(const struct store *store, const struct head *head, struct error *error) {
-    return database_put_head(store, head, error) &&
-           database_run(store, error,
-                        "DELETE FROM chunks WHERE id < %lld; DELETE FROM chunks WHERE id >= %lld;"
-                        "DELETE FROM journal WHERE id <= %lld; PRAGMA user_version = %d",
-                        (long long)head->first_chunk,
-                        (long long)head->first_chunk + head->chunk_count,
-                        (long long)head->last_commit, store->next_format);
-}
-
-static bool write_with_chunk(struct store *store, const struct store_write *write,
-                             struct error *error) {
-    struct head head = store->next_head;
-    if (write->is_first_chunk) {
-        head = (struct head){store->head.file_id, store->head.first_chunk + store->head.chunk_count,
-                             0, (int64_t)write->commit};
-        // A snapshot starts with its format, which is the whole store's.
-        store->next_format = (unsigned char)write->chunk.data[0];
-    }
-    head.chunk_count++;
-    if (!database_run(store, error, "BEGIN") || !insert_commit(store, write, error) ||
-        !insert(store, &store->insert_chunk, "REPLACE INTO chunks VALUES(?, ?, ?)",
-                head.first_chunk + head.chunk_count - 1, write->chunk, error) ||
-        (write->is_last_chunk && !switch_head(store, &head, error)) ||
-        !database_run(store, error, "COMMIT")) {
-        (void)sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
-        return false;
-    }
-    store->next_head = head;
-    if (write->is_last_chunk) {
-        store->head = head;
-    }
-    return true;
+    return tail_wipe_file(&store->tail, error);
 }
 
 // Rebuilding the file costs as much as what it holds, so it waits until that is a small part.
@@ -208,17 +108,50 @@ static bool give_space_back(const struct store *store, struct error *error) {
            database_run(store, error, "VACUUM");
 }
 
+// The tail's commits are still in memory, so the loss of its file needs only a new one.
+static bool replace_lost_tail(struct store *store, struct error *error) {
+    if (!tail_open_file(&store->tail, store->last_path, error)) {
+        return false;
+    }
+    write_mark(store, false);
+    return tail_wipe_file(&store->tail, error) && sync_parent_folder(store->last_path, error);
+}
+
 // The write is stored whatever becomes of these.
-static void follow_write(struct store *store, const struct store_write *write) {
+static void follow_transaction(struct store *store, const struct store_write *write) {
     struct error ignored;
-    if (write->records.size > 0 || write->is_last_chunk) {
+    bool has_commit = write->records.size > 0 || write->is_last_chunk;
+    if (has_commit) {
         store->mark.commit = (int64_t)write->commit;
-        write_mark(store);
+    }
+    write_mark(store, store->full_sync);
+    tail_empty(&store->tail);
+    if (store->has_taken_over && has_commit &&
+        (tail_is_in_place(&store->tail, store->last_path) || replace_lost_tail(store, &ignored))) {
+        tail_begin(&store->tail, (uint64_t)head_checksum(&store->head), write->commit + 1,
+                   write->full_sync);
     }
     if ((write->is_last_chunk && give_space_back(store, &ignored)) ||
         store->log_pages * store->page_size >= LOG_SIZE_TO_FOLD) {
         (void)fold_log(store, SQLITE_CHECKPOINT_PASSIVE, &ignored);
     }
+}
+
+static bool write_to_tables(struct store *store, const struct store_write *write,
+                            struct error *error) {
+    // Commits that were synced must not be left in a log that is not. A start may find any.
+    bool syncs = write->full_sync || (store->tail.syncs && store->tail.entries.size > 0) ||
+                 !store->has_taken_over;
+    if (syncs != store->full_sync &&
+        !database_run(store, error, "PRAGMA synchronous = %s", syncs ? "FULL" : "NORMAL")) {
+        return false;
+    }
+    store->full_sync = syncs;
+    if (!tables_write(store, write, error)) {
+        return false;
+    }
+    follow_transaction(store, write);
+    return true;
 }
 
 bool store_write(struct store *store, const struct store_write *write, struct error *error) {
@@ -228,22 +161,37 @@ bool store_write(struct store *store, const struct store_write *write, struct er
                     "its files have been moved or deleted, or overwritten, and copies of them "
                     "will not do");
     }
-    if (write->full_sync != store->full_sync &&
-        !database_run(store, error, "PRAGMA synchronous = %s",
-                      write->full_sync ? "FULL" : "NORMAL")) {
+    if (write->chunk.size > 0 ||
+        !tail_can_take(&store->tail, write->records.size, write->full_sync) ||
+        !tail_is_in_place(&store->tail, store->last_path)) {
+        return write_to_tables(store, write, error);
+    }
+    if (!tail_append(&store->tail, write->commit, write->records, error)) {
         return false;
     }
-    store->full_sync = write->full_sync;
-    // A commit by itself is one statement, and so its own transaction.
-    bool written = write->chunk.size > 0 ? write_with_chunk(store, write, error)
-                                         : insert_commit(store, write, error);
-    if (written && store->mark_file >= 0) {
-        follow_write(store, write);
-    }
-    return written;
+    store->mark.commit = (int64_t)write->commit;
+    write_mark(store, write->full_sync);
+    return true;
 }
 
 bool store_scrub(struct store *store, struct error *error) {
-    return database_run(store, error, "VACUUM") &&
+    return tail_wipe_file(&store->tail, error) && database_run(store, error, "VACUUM") &&
            fold_log(store, SQLITE_CHECKPOINT_TRUNCATE, error);
+}
+
+void store_close(struct store *store) {
+    struct error ignored;
+    if (store == NULL) {
+        return;
+    }
+    // Folding the log into a file that has been deleted or overwritten would lose it.
+    if (store->has_taken_over && store_is_in_place(store) &&
+        tables_write(store, &(struct store_write){0}, &ignored) &&
+        database_run(store, &ignored, "UPDATE state SET value = %d", STORE_CLOSED) &&
+        fold_log(store, SQLITE_CHECKPOINT_TRUNCATE, &ignored)) {
+        (void)unlink(store->last_path);
+        stamp_file(sqlite3_db_filename(store->database, "main"));
+        (void)sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    }
+    database_close(store);
 }

@@ -7,7 +7,8 @@ from random import Random
 from daemon_case import EXIT_DAMAGED, RULES, DaemonCase, metric, query, store_files
 from support import SURVIVALD
 
-PAGE_SIZE = 2048
+PAGE_SIZE = 16384
+TAIL_START = 4096
 MARKER = "a_rather_unusual_id"
 
 
@@ -19,7 +20,7 @@ def flip(path, offset):
 
 class DamageTest(DaemonCase):
     def setUp(self):
-        """Leaves a snapshot in the file, and a journal in its log."""
+        """Leaves a snapshot in the file, and a journal in its log and its tail."""
         super().setUp()
         self.play()
         self.run_all(f"ACTOR.SPAWN {MARKER}")
@@ -28,6 +29,7 @@ class DamageTest(DaemonCase):
         self.expected_hash, self.store_id = self.hash(), self.status("store_id")
         self.server.crash()
         self.store, self.wal = self.server.store, self.folder / "default.db-wal"
+        self.tail = self.folder / "default.db-last"
 
     def contents(self):
         return {path: path.read_bytes() for path in store_files(self.server)}
@@ -85,15 +87,37 @@ class DamageTest(DaemonCase):
         whole = self.contents()
         for form, damage in {
             "header": lambda: flip(self.wal, 17),
-            "first commit": lambda: flip(self.wal, 100),
-            "last commit": lambda: flip(self.wal, -100),
-            "cut short": lambda: os.truncate(self.wal, self.wal.stat().st_size - 1),
+            "commit": lambda: flip(self.wal, 100),
+            "cut short": lambda: os.truncate(self.wal, PAGE_SIZE),
             "missing": self.wal.unlink,
         }.items():
             with self.subTest(form):
                 self.restore(whole)
                 damage()
                 self.assert_refused_untouched("-wal")
+
+    def test_a_damaged_or_missing_tail(self):
+        whole = self.contents()
+        for form, damage in {
+            "first commit": lambda: flip(self.tail, TAIL_START + 12),
+            "last commit": lambda: flip(self.tail, -1),
+            "cut short": lambda: os.truncate(self.tail, self.tail.stat().st_size - 1),
+            "cut off": lambda: os.truncate(self.tail, TAIL_START),
+            "missing": self.tail.unlink,
+        }.items():
+            with self.subTest(form):
+                self.restore(whole)
+                damage()
+                self.assert_refused_untouched("-last")
+
+    def test_the_advice_for_a_damaged_tail_keeps_its_sound_commits(self):
+        flip(self.tail, -1)
+        log = self.assert_will_not_start(self.server, EXIT_DAMAGED)
+        self.assertIn(" 1 acknowledged commits are missing", log)
+        subprocess.run(log.split("run: ")[1].splitlines()[0], shell=True, capture_output=True)
+        self.game = self.connect(self.server.start())
+        self.assertEqual(self.read(MARKER, "coins"), ["2"])
+        self.assertNotEqual(self.status("store_id"), self.store_id)
 
     def test_a_missing_log_is_noticed_without_full_sync(self):
         self.restore({})
@@ -182,7 +206,7 @@ class DamageTest(DaemonCase):
         self.assert_refused_untouched("-wal")
 
     def test_a_missing_row_of_the_journal(self):
-        query(self.store, "DELETE FROM journal WHERE id = (SELECT min(id) + 1 FROM journal)")
+        query(self.store, "DELETE FROM journal WHERE id = (SELECT min(id) FROM journal)")
         self.assert_refused_untouched()
 
     def test_a_missing_table(self):
@@ -204,7 +228,7 @@ class DamageTest(DaemonCase):
     def test_a_flipped_byte_anywhere_is_refused_or_harmless(self):
         whole, random, refusals = self.contents(), Random(1), 0
         for _ in range(int(os.environ.get("FLIPS", 40))):
-            path = random.choice((self.store, self.store, self.wal))
+            path = random.choice((self.store, self.store, self.wal, self.tail))
             offset = random.choice([at for at, byte in enumerate(whole[path]) if byte])
             with self.subTest(file=path.name, offset=offset):
                 self.restore(whole)

@@ -14,7 +14,7 @@ class FullDiskTest(DaemonCase):
     def add_until_refused(self):
         """Returns how many were acknowledged."""
         self.run_all("ACTOR.SPAWN ann")
-        for count in range(2000):
+        for count in range(20000):
             try:
                 self.game.call("ONCE", "game", count + 1, "ACTOR.ADD", "ann", "coins", 1)
             except (ConnectionError, ReplyError):
@@ -40,7 +40,7 @@ class FullDiskTest(DaemonCase):
 
     def fail_writes(self, **options):
         self.play(**options)
-        self.limit_file_size(200000)
+        self.limit_file_size(20000)
         acknowledged = self.add_until_refused()
         self.check_failing()
         return acknowledged
@@ -138,6 +138,6 @@ class FullDiskTest(DaemonCase):
         ballast.write_bytes(bytes(700000))
         acknowledged = self.add_until_refused()
         self.check_failing()
-        self.assertIn("full", self.server.log)
+        self.assertRegex(self.server.log, "disk is full|No space left")
         ballast.unlink()
         self.check_carries_on(acknowledged)

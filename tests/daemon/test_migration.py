@@ -52,8 +52,7 @@ class MigrationTest(DaemonCase):
         self.assertEqual(self.observe(), self.observe())
         _, backup = sorted(store_files(self.server))
         self.assertEqual(query(backup, "PRAGMA user_version"), [(1,)])
-        layout = "SELECT * FROM pragma_user_version, pragma_page_size"
-        self.assertEqual(query(self.server.store, layout), [(2, 2048)])
+        self.assertEqual(query(self.server.store, "PRAGMA user_version"), [(2,)])
 
     def test_a_start_that_fails_leaves_the_old_store_untouched(self):
         with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -1,4 +1,4 @@
-foreach name : ['commits', 'log_writes', 'replay']
+foreach name : ['commits', 'replay']
   test('store ' + name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: [store, check_suite]),
     timeout: 300,

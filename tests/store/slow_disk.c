@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -59,4 +60,10 @@ int fsync(int fd) {
 
 int fdatasync(int fildes) {
     return sync_as_told(SYS_fdatasync, fildes);
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+ssize_t pwritev2(int descriptor, const struct iovec *parts, int count, off_t offset, int flags) {
+    ssize_t size = pwritev(descriptor, parts, count, offset);
+    return size > 0 && (flags & RWF_DSYNC) && fdatasync(descriptor) != 0 ? -1 : size;
 }
