@@ -5,7 +5,7 @@
 #include "core/events.h"
 #include "rules/meaning.h"
 
-enum { MOST_WAITING_BYTES = 1 << 20 };
+enum { MOST_WAITING_BYTES = 1 << 20, SHORTEST_SHARED_WORD = 5 };
 
 // Of the events it takes those that are still kept, which replay keeps too.
 uint64_t digest_finish(struct commit_digest *digest, const struct world *world) {
@@ -65,25 +65,49 @@ static inline bool is_same_word(const char *a, const char *b, size_t size) {
                      : memcmp(a, b, 4) == 0 && memcmp(a + size - 4, b + size - 4, 4) == 0;
 }
 
+static inline bool is_recorded_at(const struct buffer *records, size_t offset, struct text word) {
+    return offset + word.size <= records->size &&
+           is_same_word(records->data + offset, word.data, word.size);
+}
+
+// Any earlier bytes of the commit will do, so `seen` is only a hint and is never cleared.
+static void put_later_word(struct journal *journal, struct text word) {
+    struct buffer *out = &journal->records;
+    uint32_t *seen = NULL;
+    if (word.size >= SHORTEST_SHARED_WORD) {
+        seen = &journal->seen[text_hash(word, 0) % COUNT_OF(journal->seen)];
+        if (is_recorded_at(out, *seen, word)) {
+            encode_unsigned(out, 2 * word.size + 1);
+            encode_unsigned(out, *seen);
+            return;
+        }
+    }
+    encode_unsigned(out, 2 * word.size);
+    if (seen != NULL) {
+        *seen = (uint32_t)out->size;
+    }
+    buffer_append(out, word.data, word.size);
+}
+
 // The words take the places from `place` on.
 static inline void put_words(struct journal *journal, size_t place, const struct text *words,
                              size_t count) {
     struct buffer *out = &journal->records;
     for (size_t i = 0; i < count; i++, place++) {
         struct text word = words[i];
-        if (place < COUNT_OF(journal->recent)) {
-            struct recent_word *recent = &journal->recent[place];
-            if (recent->size == word.size && word.size > 0 && !out->failed &&
-                is_same_word(out->data + recent->offset, word.data, word.size)) {
-                encode_unsigned(out, 0);
-                continue;
-            }
-            encode_unsigned(out, word.size + 1);
-            *recent = (struct recent_word){out->size, word.size};
+        if (place >= COUNT_OF(journal->recent)) {
+            put_later_word(journal, word);
+            continue;
+        }
+        struct recent_word *recent = &journal->recent[place];
+        if (recent->size == word.size && word.size > 0 &&
+            is_recorded_at(out, recent->offset, word)) {
+            encode_unsigned(out, 0);
         } else {
             encode_unsigned(out, word.size + 1);
+            *recent = (struct recent_word){out->size, word.size};
+            buffer_append(out, word.data, word.size);
         }
-        buffer_append(out, word.data, word.size);
     }
 }
 

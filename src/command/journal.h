@@ -17,6 +17,7 @@ enum record_type {
 
 // A game's commands are much alike, so one of these first words takes a single byte if the command
 // before had the same in its place. The name of a ONCE client has the place before them.
+// Commands with more words name many actors, and a later word may point to an earlier use of it.
 enum { REPEATABLE_WORDS = 8 };
 
 // The last bytes of a commit.
@@ -46,6 +47,7 @@ struct journal {
     struct recent_word {
         size_t offset, size; // in `records`
     } recent[1 + REPEATABLE_WORDS];
+    uint32_t seen[1024]; // by the hash of a later word: where in `records` it may be
 };
 
 // Makes `journal` the simulation's, from its present state on.

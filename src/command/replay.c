@@ -15,6 +15,7 @@
 struct replay {
     struct simulation *simulation;
     uint64_t meaning;
+    struct text commit;
     struct decoder in;
     struct text recent[1 + REPEATABLE_WORDS];
     struct text *words;
@@ -50,13 +51,24 @@ static bool check_intact(const struct replay *replay) {
            FAIL(replay->error, ERROR_INVALID, "a record is cut short or out of range");
 }
 
+static struct text take_later_word(struct replay *replay) {
+    struct decoder *in = &replay->in;
+    size_t code = decode_unsigned(in, SIZE_MAX);
+    if (code % 2 == 0) {
+        return decode_bytes(in, code / 2);
+    }
+    struct decoder earlier = {text_from(replay->commit, decode_unsigned(in, replay->commit.size))};
+    struct text word = decode_bytes(&earlier, code / 2);
+    in->failed |= earlier.failed;
+    return word;
+}
+
 static struct text take_word(struct replay *replay, size_t place) {
+    if (place >= COUNT_OF(replay->recent)) {
+        return take_later_word(replay);
+    }
     size_t code = decode_unsigned(&replay->in, SIZE_MAX);
     struct text word = decode_bytes(&replay->in, code > 0 ? code - 1 : 0);
-    if (place >= COUNT_OF(replay->recent)) {
-        replay->in.failed |= code == 0;
-        return word;
-    }
     if (code > 0) {
         replay->recent[place] = word;
     }
@@ -143,7 +155,7 @@ static bool replay_records(struct replay *replay) {
 
 bool replay_commit(struct simulation *simulation, struct text commit, uint64_t meaning,
                    struct error *error) {
-    struct replay replay = {simulation, meaning, {commit}, .error = error};
+    struct replay replay = {simulation, meaning, commit, {commit}, .error = error};
     replay.digest.last_event = world_last_event(simulation->world);
     bool good = (decode_unsigned(&replay.in, UINT32_MAX) == meaning ||
                  FAIL(error, ERROR_INVALID, "it has another meaning than its snapshot")) &&

@@ -1,5 +1,6 @@
 """What the store holds, and when it is written."""
 
+import random
 import shutil
 import time
 
@@ -10,6 +11,9 @@ from support import wait_until
 class StorageTest(DaemonCase):
     def fingerprint(self):
         return [(path, path.read_bytes()) for path in store_files(self.server)]
+
+    def stored_size(self):
+        return sum(path.stat().st_size for path in store_files(self.server))
 
     def test_a_clean_stop_leaves_one_file_with_a_snapshot_and_no_journal(self):
         self.play()
@@ -33,10 +37,9 @@ class StorageTest(DaemonCase):
         self.play(RULES, clock="realtime")
         self.run_all("ACTOR.SPAWN ann; GAME.ATTACH game TIMEOUT 1h")
         start_ms = self.status("time_ms")
-        log = self.folder / "default.db-wal"
         for _ in range(2):
-            size = log.stat().st_size
-            wait_until(lambda: log.stat().st_size >= size + 2048)
+            before = self.fingerprint()
+            wait_until(lambda: self.fingerprint() != before)
         self.restart()
         self.assertGreater(self.status("time_ms"), start_ms)
 
@@ -53,11 +56,14 @@ class StorageTest(DaemonCase):
         self.play(RULES, "storage.sync=normal")
         id = "x" * 128
         self.game.call("ACTOR.SPAWN", id)
-        change = ["ACTOR.SET", id, *["coins", "0" * 58 + "1"] * 200]
+        changes = [
+            ["ACTOR.SET", id, *(word for i in range(200) for word in ("coins", f"{n + i:059}"))]
+            for n in range(0, 12000, 200)
+        ]
         largest = 0
         for _ in range(60):  # 48 MB of journal
-            self.assertEqual(set(self.game.pipeline([change] * 60)), {"OK"})
-            largest = max(largest, sum(path.stat().st_size for path in store_files(self.server)))
+            self.assertEqual(set(self.game.pipeline(changes)), {"OK"})
+            largest = max(largest, self.stored_size())
         self.assertLess(largest, 24 << 20)
         self.assertGreater(metric(self.game, "snapshots_total"), 4)
 
@@ -65,13 +71,59 @@ class StorageTest(DaemonCase):
         self.play()
         ids = [f"player-{n:023}" for n in range(10)]
         self.game.pipeline(["ACTOR.SPAWN", id] for id in ids)
-        log = self.folder / "default.db-wal"
-        before = log.stat().st_size
+        before = self.stored_size()
         for frame in range(200):
             inputs = [["ACTOR.SET", id, "coins", frame % 2] for id in ids]
             self.game.pipeline([["ONCE", "game", frame + 1, "ACTOR.DO", ids[0], "eat", 1], *inputs])
-        # A sync also writes again the block of 4 KB that the last one left partly filled.
-        self.assertIn((log.stat().st_size - before) // 200, range(2048, 4096))
+        self.assertIn((self.stored_size() - before) // 200, range(300, 512))
+
+    def test_a_commit_spells_an_id_out_about_once(self):
+        self.play()
+        ids = [f"player-{n:023}" for n in range(10)]
+        self.game.pipeline(["ACTOR.SPAWN", id] for id in ids)
+        self.run_all("WORLD.ADVANCE 1s")
+        before = self.stored_size()
+        pairs = [(ids[n % 10], n) for n in range(1000)]
+        self.game.call("ACTOR.MSET", "coins", *sum(pairs, ()))
+        self.assertLess(self.stored_size() - before, 16 * 1000)
+        self.restart()
+        coins = self.game.call("ACTOR.MGET", "coins", *ids)
+        self.assertEqual(coins, [str(n) for n in range(990, 1000)])
+
+    def test_small_and_large_commits_in_any_order_survive_a_crash(self):
+        chance = random.Random(1)
+        self.play()
+        self.run_all("ACTOR.SPAWN ann")
+        for _ in range(8):
+            for _ in range(chance.randrange(120)):
+                size = chance.choice((1, 1, 1, 10, 100, 400, 400, 400, 400, 400, 400, 700))
+                pairs = [("ann", f"{chance.randrange(10**6):060}") for _ in range(size)]
+                self.game.call("ACTOR.MSET", "coins", *sum(pairs, ()))
+                self.run_all("ACTOR.ADD ann food -0.01")
+            before = self.hash(), self.status("store_id")
+            self.restart()
+            self.assertEqual((self.hash(), self.status("store_id")), before)
+
+    def test_a_tail_that_is_lost_while_the_daemon_runs_is_made_again(self):
+        self.play()
+        self.run_all("ACTOR.SPAWN ann")
+        tail = self.folder / "default.db-last"
+        for count, lose in enumerate(
+            (
+                tail.unlink,
+                lambda: tail.write_bytes(b""),
+                lambda: self.write("copy", tail.read_bytes()).rename(tail),
+            ),
+            start=1,
+        ):
+            for step in range(6):
+                if step == 3:
+                    lose()
+                self.game.call("ACTOR.ADD", "ann", "coins", 1)
+            store_id = self.status("store_id")
+            self.restart()
+            self.assertEqual(self.read("ann", "coins"), [str(6 * count)])
+            self.assertEqual(self.status("store_id"), store_id)
 
     def test_the_space_of_destroyed_actors_is_given_back(self):
         self.play(RULES, "limits.events=100", "history.keep=0")
