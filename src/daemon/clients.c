@@ -116,6 +116,7 @@ void clients_close(struct clients *clients) {
     FOR_EACH_CONNECTION(connection, &clients->roster.open) {
         connection_close(connection);
     }
+    buffer_free(&clients->roster.courier.replies);
 }
 
 void clients_answer(struct clients *clients, uint64_t session_id, struct text reply) {
@@ -154,6 +155,16 @@ void clients_flush(struct clients *clients, uint64_t done_ticket) {
     FOR_EACH_CONNECTION(connection, &clients->roster.unsent) {
         output_release(&connection->output, done_ticket);
         connection_flush(connection);
+    }
+}
+
+void clients_send_courier(struct clients *clients, struct lone_write write) {
+    struct roster *roster = &clients->roster;
+    struct membership *first = TAILQ_FIRST(&roster->unsent);
+    uv_os_fd_t socket = -1;
+    if (write.worker != NULL && first != NULL && TAILQ_NEXT(first, link) == NULL &&
+        !first->connection->is_leaving && uv_fileno(&first->connection->handle, &socket) == 0) {
+        courier_send_out(&roster->courier, &first->connection->output, socket, write);
     }
 }
 

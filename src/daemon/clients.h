@@ -28,6 +28,8 @@ void clients_retry(struct clients *clients);
 void clients_hold(struct clients *clients, uint64_t ticket);
 // Sends all that waits for no ticket after this one.
 void clients_flush(struct clients *clients, uint64_t done_ticket);
+// At the end of a turn, if one client alone waits for that write.
+void clients_send_courier(struct clients *clients, struct lone_write write);
 // How many wait for a commit. It leaves out subscribers, who will not answer with a change.
 size_t clients_count_held(const struct clients *clients);
 // For when a commit has failed. Whether their changes will be stored is unknown, and only a lost

@@ -73,6 +73,7 @@ void connection_leave(struct connection *connection) {
 void connection_close(struct connection *connection) {
     struct roster *roster = connection->roster;
     if (!connection->is_closed) {
+        courier_recall(&roster->courier);
         connection->is_closed = true;
         connection_leave(connection);
         count_memory(connection);

@@ -5,7 +5,7 @@
 
 #include "command/session.h"
 #include "daemon/alarm.h"
-#include "daemon/output.h"
+#include "daemon/courier.h"
 
 #include <sys/queue.h>
 
@@ -35,6 +35,7 @@ struct roster {
     struct connection_list open;
     struct connection_list waiting; // have input to run
     struct connection_list unsent;  // have output that is not yet with the kernel
+    struct courier courier;
     size_t open_count, held_bytes;
     uint64_t rejections[ERROR_CODE_COUNT];
     bool has_put_off;       // some connection's request waits for clients_retry

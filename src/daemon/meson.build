@@ -2,6 +2,7 @@ daemon_sources = files(
   'alarm.c',
   'clients.c',
   'connection.c',
+  'courier.c',
   'dispatcher.c',
   'fallback.c',
   'feed.c',

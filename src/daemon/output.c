@@ -48,6 +48,14 @@ void output_insert(struct output *output, struct text message) {
     }
 }
 
+void output_drop_sent(struct output *output, size_t size) {
+    move_marks(output, 0, 0, size);
+    buffer_consume(&output->pending, size);
+    if (output->pending.size == 0 && output->pending.capacity > KEPT_OUTPUT_SIZE) {
+        buffer_free(&output->pending);
+    }
+}
+
 bool output_send(struct output *output, uv_stream_t *stream, uv_write_cb on_sent) {
     size_t size = output->released;
     if (output->pending.failed || size == 0 || output->sending.size > 0) {
@@ -60,14 +68,11 @@ bool output_send(struct output *output, uv_stream_t *stream, uv_write_cb on_sent
     }
     part.base += sent > 0 ? sent : 0;
     part.len -= sent > 0 ? (size_t)sent : 0;
-    move_marks(output, 0, 0, size);
     if (part.len == 0) {
-        buffer_consume(&output->pending, size);
-        if (output->pending.size == 0 && output->pending.capacity > KEPT_OUTPUT_SIZE) {
-            buffer_free(&output->pending);
-        }
+        output_drop_sent(output, size);
         return true;
     }
+    move_marks(output, 0, 0, size);
     output->sending = output->pending;
     output->pending = (struct buffer){0};
     buffer_append(&output->pending, output->sending.data + size, output->sending.size - size);

@@ -17,6 +17,7 @@ struct storage {
     struct startup startup;
     struct simulation *simulation;
     bool is_started; // it has a worker and a journal
+    bool is_polled;  // in this turn
     bool is_stuck;   // the worker never came back
 
     struct journal journal;
@@ -99,7 +100,7 @@ static void end_snapshot(struct storage *storage) {
 
 static void take_up_write(struct storage *storage, size_t waiting_clients) {
     struct store_job *job = &storage->job;
-    commits_note_end(&storage->commits, uv_hrtime(), job->succeeded, waiting_clients);
+    commits_note_end(&storage->commits, job->end_ns, job->succeeded, waiting_clients);
     if (job->backup_path.string[0] != '\0') {
         log_line(LOG_LEVEL_INFO, storage->startup.name, "the world as it was is in the backup %s",
                  job->backup_path.string);
@@ -199,6 +200,7 @@ bool storage_start(struct storage *storage, const struct alarm *alarm, struct er
 }
 
 void storage_collect(struct storage *storage, size_t waiting_clients) {
+    storage->is_polled = false;
     collect(storage, waiting_clients, 0);
     if (storage->commits.is_failing == storage->simulation->storage_is_failing) {
         return;
@@ -260,8 +262,20 @@ uint64_t storage_ticket_for_now(struct storage *storage) {
     return commits_ticket(&storage->commits, journal_awaited_size(&storage->journal));
 }
 
-uint64_t storage_done(const struct storage *storage) {
+uint64_t storage_done(struct storage *storage) {
+    storage->is_polled = true;
     return storage->commits.done;
+}
+
+uint64_t storage_released(const struct storage *storage) {
+    return storage->commits.done;
+}
+
+struct lone_write storage_lone_write(struct storage *storage) {
+    bool is_lone = !storage->is_polled && !storage->job.has_backup &&
+                   commits_will_rest(&storage->commits, journal_awaited_size(&storage->journal));
+    return (struct lone_write){is_lone ? &storage->worker : NULL, &storage->job.succeeded,
+                               storage->commits.sealed};
 }
 
 void storage_scrub(struct storage *storage) {

@@ -1,10 +1,10 @@
 // Keeps one instance's simulation in its store: it recovers it, and then writes the journal and
 // the snapshots on a thread of its own. store/commits.h decides what is written when.
 //
-// The instance polls it in each turn, and a turn follows each write. Nothing here calls back.
+// The instance polls it in each turn. Nothing here calls back.
 #pragma once
 
-#include "daemon/alarm.h"
+#include "daemon/courier.h"
 #include "daemon/histogram.h"
 #include "store/recover.h"
 
@@ -44,7 +44,11 @@ void storage_count_work(struct storage *storage, uint64_t work_ns);
 // numbers of the store's commits, and at most two are outstanding. While the store is failing
 // there is nothing to wait for, since commands are refused.
 uint64_t storage_ticket(const struct storage *storage);
-uint64_t storage_done(const struct storage *storage);
+// Whoever asks this gets a turn when the write under way ends.
+uint64_t storage_done(struct storage *storage);
+// The same number, for the replies. They may leave by a courier, with no turn.
+uint64_t storage_released(const struct storage *storage);
+struct lone_write storage_lone_write(struct storage *storage);
 // As storage_ticket, but it also covers the time that has passed quietly, and it is still owed
 // while the store is failing. For what may act only on committed facts.
 uint64_t storage_ticket_for_now(struct storage *storage);

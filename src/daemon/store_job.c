@@ -24,6 +24,7 @@ static void seal(struct store_job *job, struct simulation *simulation) {
     }
     journal_seal(simulation, now.tv_sec * 1000 + now.tv_usec / 1000, &job->commit);
     job->backup = journal->backup;
+    job->has_backup = job->backup.size > 0;
     journal->backup = (struct buffer){0};
 }
 
@@ -83,6 +84,7 @@ void store_job_run(void *user) {
             heap_give_back(); // the file was rebuilt in memory
         }
     }
+    job->end_ns = uv_hrtime();
 }
 
 void store_job_close_store(void *user) {

@@ -15,8 +15,10 @@ struct store_job {
     struct buffer backup; // to be written first
     struct store_write write;
     struct buffer commit, chunk;
-    bool scrubs; // after the write
+    bool has_backup; // still true once it is written
+    bool scrubs;     // after the write
 
+    uint64_t end_ns;
     bool succeeded, has_scrubbed;
     struct path backup_path; // of one that was written; its reader empties it
     struct error error;

@@ -8,13 +8,14 @@
 // Takes up the last commit's outcome, and sends what it has released.
 static void collect_commit(struct turn *turn) {
     struct instance *instance = turn->instance;
+    courier_recall(&instance->clients.roster.courier);
     storage_collect(instance->storage, clients_count_held(&instance->clients));
     bool is_failing = instance->simulation->storage_is_failing;
     if (is_failing && !turn->storage_was_failing) {
         clients_close_held(&instance->clients);
     }
     turn->storage_was_failing = is_failing;
-    clients_flush(&instance->clients, storage_done(instance->storage));
+    clients_flush(&instance->clients, storage_released(instance->storage));
 }
 
 static int64_t wall_ms(void) {
@@ -50,20 +51,22 @@ static uint64_t run_fleet(struct instance *instance) {
                                                      !instance->simulation->storage_is_failing);
 }
 
-// A repeating timer would drift, so one shot is aimed at each deadline in turn.
-static void plan_next(struct turn *turn, uint64_t deadline_ns) {
+// A repeating timer would drift, so one shot is aimed at each deadline in turn. False if the
+// next turn follows at once.
+static bool plan_next(struct turn *turn, uint64_t deadline_ns) {
     struct instance *instance = turn->instance;
     if (turn->reload.asked_ns != 0 || instance->clients.roster.has_put_off) {
         deadline_ns = earlier(deadline_ns, uv_hrtime() + RETRY_NS);
     }
     if (dispatcher_has_work(&instance->dispatcher) || feed_has_work(&instance->feed) ||
         (deadline_ns != NO_DEADLINE && deadline_ns <= uv_hrtime())) {
-        return;
+        return false;
     }
     alarm_silence(&instance->alarm);
     if (deadline_ns != NO_DEADLINE) {
         alarm_wake_by(&instance->alarm, deadline_ns);
     }
+    return true;
 }
 
 static void reload(struct turn *turn) {
@@ -107,8 +110,10 @@ static void take_turn(struct turn *turn) {
         deadline_ns = earlier(deadline_ns, history_run(instance->history));
         deadline_ns = earlier(deadline_ns, commit(instance));
     }
-    clients_flush(&instance->clients, storage_done(instance->storage));
-    plan_next(turn, earlier(deadline_ns, clients_sweep(&instance->clients)));
+    clients_flush(&instance->clients, storage_released(instance->storage));
+    if (plan_next(turn, earlier(deadline_ns, clients_sweep(&instance->clients)))) {
+        clients_send_courier(&instance->clients, storage_lone_write(instance->storage));
+    }
 }
 
 // Goes on committing until the fleet has its last checkpoint. True once it has, or will not.
@@ -118,7 +123,7 @@ static bool wind_down(struct turn *turn) {
         return true;
     }
     uint64_t deadline_ns = earlier(run_fleet(instance), instance->fleet_link.give_up_ns);
-    plan_next(turn, earlier(deadline_ns, commit(instance)));
+    (void)plan_next(turn, earlier(deadline_ns, commit(instance)));
     return fleet_link_wind_down(&instance->fleet_link);
 }
 
@@ -139,7 +144,7 @@ static void take_last_turn(struct turn *turn) {
     }
     turn->stop_failed = !storage_finish(instance->storage, is_busy);
     history_finish(instance->history);
-    clients_flush(&instance->clients, storage_done(instance->storage));
+    clients_flush(&instance->clients, storage_released(instance->storage));
     clients_close(&instance->clients);
     rereading_end(&instance->files.rereading);
     alarm_close(&instance->alarm);

@@ -55,6 +55,30 @@ class SlowDiskTest(DaemonCase):
         self.restart()
         self.assertEqual(self.read("ann", "coins"), ["1"])
 
+    def test_a_lone_client_gets_its_replies_whole_and_only_after_the_sync(self):
+        self.play_on_slow_disk()
+        self.run_all("ACTOR.SPAWN ann")
+        self.set_sync_ms(30)
+        for count, size in enumerate((1, 40_000, 60_000, 300_000), start=1):
+            start = time.monotonic()
+            replies = self.game.pipeline([["ACTOR.ADD", "ann", "coins", 1], ["ECHO", "x" * size]])
+            self.assertEqual(replies, [str(count), "x" * size])
+            self.assertGreater(time.monotonic() - start, 0.028)
+
+    def test_a_client_that_takes_a_leaver_s_descriptor_does_not_get_its_reply(self):
+        self.play_on_slow_disk()
+        self.run_all("ACTOR.SPAWN ann")
+        self.set_sync_ms(50)
+        for count in range(1, 4):
+            with self.server.connect() as leaver:
+                leaver.socket.sendall(pack("PING"))  # left unread, so closing resets
+                time.sleep(0.01)
+                leaver.socket.sendall(pack("ACTOR.ADD", "ann", "coins", 1))
+                time.sleep(0.01)
+            with self.server.connect() as newcomer:
+                time.sleep(0.06)
+                self.assertEqual(newcomer.call("ECHO", count), str(count))
+
     def test_a_stop_gives_up_on_a_hung_disk(self):
         self.play_on_slow_disk()
         self.run_all("ACTOR.SPAWN ann; ACTOR.ADD ann coins 1")
