@@ -48,16 +48,30 @@ static void prefetch_block(struct runner *runner, const struct footprint *footpr
     lookahead_add(ahead, table->columns[BUILT_IN_SLOT].words + row, BLOCK_ROWS * sizeof(uint32_t));
 }
 
-static void restart_averages(struct scene *scene, size_t first_row, int trigger) {
+// A pulse that has just run has mostly read them all.
+static bool has_corrections(const struct runner *runner, size_t first_row, uint32_t average,
+                            bool has_run) {
     static const number zeros[BLOCK_ROWS];
+    const struct machine *machine = &runner->own.machine;
+    const size_t rows_left = runner->scene->roster.table.rows - first_row;
+    const size_t rows = rows_left < BLOCK_ROWS ? rows_left : BLOCK_ROWS;
+    const bool is_known = has_run && machine->first_group == 0 &&
+                          (size_t)machine->end_group * GROUP_ROWS >= rows &&
+                          (machine->zero_averages >> average & 1);
+    return !is_known &&
+           memcmp((const void *)(machine->columns[HIDDEN_FIRST_AVERAGE + average] + first_row),
+                  (const void *)zeros, rows * sizeof(number)) != 0;
+}
+
+static void restart_averages(struct runner *runner, size_t first_row, int trigger, bool has_run) {
+    struct scene *scene = runner->scene;
     const struct rules *rules = scene->binding.rules;
     for (uint32_t i = 0; i < rules->average_count; i++) {
-        number *cells = scene->binding.columns[HIDDEN_FIRST_AVERAGE + i] + first_row;
+        const uint32_t column = HIDDEN_FIRST_AVERAGE + i;
         if (rules->averages[i].trigger == trigger &&
-            memcmp((const void *)cells, (const void *)zeros, sizeof zeros) != 0) {
-            watch_notify(&scene->roster.table.watch, scene->binding.stats[HIDDEN_FIRST_AVERAGE + i],
-                         first_row);
-            memset(cells, 0, sizeof zeros);
+            has_corrections(runner, first_row, i, has_run)) {
+            watch_notify(&scene->roster.table.watch, scene->binding.stats[column], first_row);
+            memset(scene->binding.columns[column] + first_row, 0, BLOCK_ROWS * sizeof(number));
         }
     }
     scene_set_since(scene, trigger, 0);
@@ -85,14 +99,15 @@ static void run_block(struct runner *runner, size_t first_row, const struct puls
         struct mask rows = in_play;
         roster_keep_pulsing(&scene->roster, first_row, rules->on[jobs[i].trigger].reaches_downed,
                             &rows);
-        if (mask_any(&rows)) {
+        const bool has_pulsing = mask_any(&rows);
+        if (has_pulsing) {
             runner_run(runner, first_row, &rows, &jobs[i].job);
         }
         if (i == 0 && rules->follows_time) {
             settle_the_others(runner, first_row, in_play, &rows);
         }
         if (rules->average_count > 0) {
-            restart_averages(scene, first_row, jobs[i].trigger);
+            restart_averages(runner, first_row, jobs[i].trigger, has_pulsing);
         }
     }
     runner->work += WORK_PER_BLOCK;

@@ -3,26 +3,12 @@
 
 #include <stdlib.h>
 
-enum { OPERAND_COUNT = 4 };
-
 // Reuses the register that was freed last, which is the likeliest to be in the cache.
 struct register_pool {
     uint32_t *free;
     uint32_t free_count;
     uint32_t next_unused;
 };
-
-static struct operand *operand_at(struct instruction *instruction, size_t index) {
-    struct operand *operands[OPERAND_COUNT] = {&instruction->mask, &instruction->c, &instruction->b,
-                                               &instruction->a};
-    return operands[index];
-}
-
-static bool names_entry(struct operand operand) {
-    return operand.index >= FIRST_ENTRY &&
-           (operand.kind == OPERAND_CONSTANT || operand.kind == OPERAND_REGISTER ||
-            operand.kind == OPERAND_MASK);
-}
 
 static bool makes_value(uint32_t opcode) {
     return opcode_traits[opcode].makes != OPERAND_NONE;
@@ -79,9 +65,13 @@ static struct instruction place_instruction(struct builder *builder, size_t inde
     }
     for (size_t j = 0; j < OPERAND_COUNT; j++) {
         struct operand *operand = operand_at(&instruction, j);
-        operand->index =
-            names_entry(*operand) ? builder->entries[operand->index].place : operand->index;
+        if (names_entry(*operand)) {
+            const struct entry *maker = &builder->entries[operand->index];
+            const bool is_scalar = operand->kind == OPERAND_REGISTER && maker->is_uniform;
+            *operand = (struct operand){is_scalar ? OPERAND_SCALAR : operand->kind, maker->place};
+        }
     }
+    instruction.form |= entry->is_uniform ? FORM_UNIFORM : 0;
     if (makes_value(instruction.opcode)) {
         bool makes_mask = opcode_traits[instruction.opcode].makes == OPERAND_MASK;
         struct register_pool *pool = makes_mask ? masks : numbers;
@@ -172,6 +162,7 @@ static void find_fields(struct program *program, struct instruction *code) {
 bool builder_finish(struct builder *builder, struct arena *arena, struct program *program) {
     size_t size = 0;
     size_t constant_count = 0;
+    builder_fuse(builder);
     mark_live(builder, &size, &constant_count);
     struct instruction *code = ARENA_NEW(arena, struct instruction, size);
     number *constants = ARENA_NEW(arena, number, constant_count);

@@ -92,6 +92,12 @@ bool builder_can_use(const struct builder *builder, struct operand operand) {
            !builder->entries[operand.index].expired;
 }
 
+static bool is_uniform(const struct builder *builder, struct operand operand) {
+    return operand_is_uniform(operand) || is_fixed(operand, MASK_NONE) ||
+           is_fixed(operand, MASK_ALL) ||
+           (names_entry(operand) && builder->entries[operand.index].is_uniform);
+}
+
 static struct operand build_value(struct builder *builder, struct instruction instruction) {
     struct entry_key key = {.instruction = instruction};
     const struct operand read[] = {instruction.a, instruction.b};
@@ -107,6 +113,9 @@ static struct operand build_value(struct builder *builder, struct instruction in
     builder->entries[value.index].is_held =
         traits->is_held ||
         (traits->chooses && is_held(builder, instruction.a) && is_held(builder, instruction.b));
+    builder->entries[value.index].is_uniform = is_uniform(builder, instruction.a) &&
+                                               is_uniform(builder, instruction.b) &&
+                                               is_uniform(builder, instruction.mask);
     return value;
 }
 
@@ -168,6 +177,11 @@ struct operand build_number(struct builder *builder, enum opcode opcode, struct 
     }
     if (is_identity(builder, opcode, b)) {
         return a;
+    }
+    // A sum can be fused with more than a difference can.
+    if (opcode == OP_SUBTRACT && b.kind == OPERAND_CONSTANT) {
+        return build_number(builder, OP_ADD, a,
+                            build_constant(builder, -entry_constant(&builder->entries[b.index])));
     }
     return round_for_dialect(builder, opcode,
                              build_value(builder, (struct instruction){opcode, .a = a, .b = b}));
@@ -252,6 +266,20 @@ struct operand build_lookup(struct builder *builder, const struct lookup *lookup
     struct instruction instruction = {OP_LOOKUP, .a = row};
     instruction.lookup = lookup;
     return build_value(builder, instruction);
+}
+
+struct operand build_average(struct builder *builder, struct operand value,
+                             struct operand correction, struct operand since) {
+    assert(correction.kind == OPERAND_COLUMN && since.kind == OPERAND_VARIABLE);
+    return build_value(builder,
+                       (struct instruction){OP_AVERAGE, .a = value, .b = correction, .c = since});
+}
+
+struct operand build_in_lanes(struct builder *builder, struct operand value) {
+    value = build_as_number(builder, value);
+    return value.kind == OPERAND_REGISTER && !is_uniform(builder, value)
+               ? value
+               : build_unshared(builder, (struct instruction){OP_COPY, .a = value});
 }
 
 struct operand build_unshared(struct builder *builder, struct instruction instruction) {

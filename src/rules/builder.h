@@ -18,9 +18,11 @@ struct entry {
         uint32_t versions[4]; // of the stats and effects that a and b read; or a constant's bits
     } key;
     uint32_t next_in_bucket;
-    bool expired; // it may have been skipped, so later code cannot share it
-    bool is_held; // its value lies within the range of a stat
+    bool expired;    // it may have been skipped, so later code cannot share it
+    bool is_held;    // its value lies within the range of a stat
+    bool is_uniform; // its value is the same for every actor
     bool live;
+    uint32_t use_count;
     uint32_t last_use;
     uint32_t place; // its register, constant or instruction in the finished program
 };
@@ -44,6 +46,8 @@ void builder_free(struct builder *builder);
 // Ends the program, and starts the next. False when out of memory.
 bool builder_finish(struct builder *builder, struct arena *arena, struct program *program);
 void builder_restart(struct builder *builder);
+// The first step of builder_finish.
+void builder_fuse(struct builder *builder);
 
 struct operand build_constant(struct builder *builder, number value);
 // Arithmetic and comparisons.
@@ -61,6 +65,11 @@ struct operand build_keep(struct builder *builder, struct operand value);
 struct operand build_hold(struct builder *builder, struct operand value);
 struct operand build_lookup(struct builder *builder, const struct lookup *lookup,
                             struct operand row);
+// `value` plus `correction` divided by the variable `since`.
+struct operand build_average(struct builder *builder, struct operand value,
+                             struct operand correction, struct operand since);
+// The value in a register with all its lanes, as the world reads one.
+struct operand build_in_lanes(struct builder *builder, struct operand value);
 // False if a skip or a loop that has ended may have left it unmade.
 bool builder_can_use(const struct builder *builder, struct operand operand);
 bool builder_is_constant(const struct builder *builder, struct operand operand, number value);
@@ -88,6 +97,20 @@ void build_visit_end(struct builder *builder, size_t visit);
 // The first entries are left unused, so that fixed masks and registers need no kind of their own.
 enum { FIRST_ENTRY = REGISTER_FIRST_FREE };
 _Static_assert((int)MASK_FIRST_FREE <= (int)FIRST_ENTRY, "the fixed masks have entries too");
+
+enum { OPERAND_COUNT = 4 };
+
+static inline struct operand *operand_at(struct instruction *instruction, size_t index) {
+    struct operand *operands[OPERAND_COUNT] = {&instruction->mask, &instruction->c, &instruction->b,
+                                               &instruction->a};
+    return operands[index];
+}
+
+static inline bool names_entry(struct operand operand) {
+    return operand.index >= FIRST_ENTRY &&
+           (operand.kind == OPERAND_CONSTANT || operand.kind == OPERAND_REGISTER ||
+            operand.kind == OPERAND_MASK);
+}
 
 static inline struct operand bank_register(enum bank bank, uint32_t field) {
     return (struct operand){OPERAND_REGISTER, bank * INSTANCE_FIELD_COUNT + field};

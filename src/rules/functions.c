@@ -6,8 +6,8 @@
 #include "rules/mask.h"
 
 #define AT(values) (*(lanes *)((values) + row))
-#define A (a.uniform ? lanes_splat(*a.values) : *(const lanes *)(a.values + row))
-#define B (b.uniform ? lanes_splat(*b.values) : *(const lanes *)(b.values + row))
+#define A (a.uniform ? lanes_splat(a.value) : *(const lanes *)(a.values + row))
+#define B (b.uniform ? lanes_splat(b.value) : *(const lanes *)(b.values + row))
 #define EACH_ROW for (size_t row = first; row < end; row += LANE_COUNT)
 
 // Each lane's index is in its low 32 bits.
@@ -52,7 +52,7 @@ static void raise_to_power(struct argument a, struct argument b, number *out, si
                            size_t end) {
     alignas(lanes) number rest[BLOCK_ROWS];
     alignas(lanes) number twos[BLOCK_ROWS];
-    const lanes first_y = power_exponent(lanes_splat(b.values[b.uniform ? 0 : first]));
+    const lanes first_y = power_exponent(lanes_splat(b.value));
 #define Y (b.uniform ? first_y : power_exponent(B))
     EACH_ROW {
         AT(rest) = power_ratio(power_base(A), &AT(twos));
@@ -84,8 +84,8 @@ static void raise_to_power(struct argument a, struct argument b, number *out, si
         }                      \
         break
 
-static void calculate(const struct instruction *instruction, struct argument a, struct argument b,
-                      number *out, size_t first, size_t end) {
+void FOR_THIS_SET(run_function)(const struct instruction *instruction, struct argument a,
+                                struct argument b, number *out, size_t first, size_t end) {
     switch (instruction->opcode) {
         CASE(OP_SIX_PLACES, round_small(within(A, NUMBER_MAX)));
         CASE(OP_FLOOR, round_down(A));
@@ -104,15 +104,5 @@ static void calculate(const struct instruction *instruction, struct argument a, 
         break;
     default:
         assert(false);
-    }
-}
-
-void FOR_THIS_SET(run_function)(const struct instruction *instruction, struct argument a,
-                                struct argument b, number *out, size_t first, size_t end) {
-    // What is the same for everyone, such as the sine of the time, is worked out once.
-    size_t calculated_end = a.uniform && b.uniform ? first + LANE_COUNT : end;
-    calculate(instruction, a, b, out, first, calculated_end);
-    for (size_t row = calculated_end; row < end; row += LANE_COUNT) {
-        *(lanes *)(out + row) = *(lanes *)(out + first);
     }
 }

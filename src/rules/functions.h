@@ -5,8 +5,11 @@
 #include "rules/program.h"
 
 struct argument {
-    const number *values; // by lane, or only one if it is uniform
     bool uniform;
+    union {
+        number value;         // if it is uniform
+        const number *values; // by lane
+    };
 };
 
 // Fills the lanes of `out` from `first` up to `end`.

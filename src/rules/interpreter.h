@@ -83,6 +83,8 @@ struct machine {
 
     // Set by machine_select.
     uint32_t first_group, end_group;
+    // A bit for each average that has been found to have no corrections in those groups.
+    uint64_t zero_averages;
 
     // OP_JUDGE notes here which states it has judged, and for whom each changed.
     uint64_t judged_states[MAX_STATES / 64];
@@ -124,6 +126,7 @@ static inline void machine_select(struct machine *machine, size_t first_row,
     machine->end_group =
         (last * 64 + 63 - (uint32_t)__builtin_clzll(active->words[last])) / GROUP_ROWS + 1;
     machine->masks[MASK_ACTIVE] = *active;
+    machine->zero_averages = 0;
 }
 
 static inline void machine_select_row(struct machine *machine, size_t row) {
@@ -131,6 +134,7 @@ static inline void machine_select_row(struct machine *machine, size_t row) {
     machine->first_row = row - lane;
     machine->first_group = (uint32_t)(lane / GROUP_ROWS);
     machine->end_group = machine->first_group + 1;
+    machine->zero_averages = 0;
     struct mask *active = &machine->masks[MASK_ACTIVE];
     *active = (struct mask){0};
     active->words[lane / 64] = UINT64_C(1) << lane % 64;

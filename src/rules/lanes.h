@@ -51,6 +51,10 @@ INLINE uint8_t byte_of(const choice *parts) {
     return parts[0];
 }
 
+INLINE bool choice_is_all(choice chosen) {
+    return chosen == UINT8_MAX;
+}
+
 #elif defined(LANES_AVX2)
 #include <immintrin.h>
 
@@ -86,6 +90,10 @@ INLINE uint8_t byte_of(const choice *parts) {
     return (uint8_t)_mm256_movemask_ps(_mm256_castpd_ps(ordered));
 }
 
+INLINE bool choice_is_all(choice chosen) {
+    return _mm256_movemask_pd(chosen) == 15;
+}
+
 #else // any CPU
 
 #define FOR_THIS_SET(name) name##_baseline
@@ -100,7 +108,7 @@ INLINE lanes lanes_splat(number value) {
 #define lanes_less(a, b) ((choice)((a) < (b)))
 #define lanes_less_equal(a, b) ((choice)((a) <= (b)))
 #define lanes_equal(a, b) ((choice)((a) == (b)))
-#define lanes_not_equal(a, b) ((choice)((a) != (b)))
+#define lanes_not_equal(a, b) (lanes_less(a, b) | lanes_less(b, a)) // false for a NaN, as above
 
 INLINE lanes lanes_blend(choice chosen, lanes yes, lanes no) {
     return (lanes)((chosen & (choice)yes) | (~chosen & (choice)no));
@@ -127,6 +135,10 @@ INLINE uint8_t byte_of(const choice *parts) {
     choice bits = (parts[0] & (choice){1, 2}) | (parts[1] & (choice){4, 8}) |
                   (parts[2] & (choice){16, 32}) | (parts[3] & (choice){64, 128});
     return (uint8_t)(bits[0] | bits[1]);
+}
+
+INLINE bool choice_is_all(choice chosen) {
+    return (chosen[0] & chosen[1]) != 0;
 }
 
 #endif

@@ -123,8 +123,7 @@ static struct operand lower_average(struct lowering *lowering, uint32_t index) {
     }
     struct operand since = {OPERAND_VARIABLE, VARIABLE_FIRST_SINCE + (uint32_t)average->trigger};
     struct operand correction = lowering_column(lowering, HIDDEN_FIRST_AVERAGE + index);
-    return build_number(builder, OP_ADD, value,
-                        build_number(builder, OP_DIVIDE, correction, since));
+    return build_average(builder, value, correction, since);
 }
 
 // Each point takes over from the one before it, for those whose x has reached it.

@@ -115,10 +115,7 @@ static void report_losses(struct lowering *lowering, uint32_t stat, const struct
         struct instruction drain = {OP_DRAIN, label_of_part(lowering->rules, stat, amount, part)};
         drain.mask =
             build_logic(builder, OP_AND, mask, build_number(builder, OP_EXACTLY_LESS, value, zero));
-        drain.a = value.kind == OPERAND_REGISTER
-                      ? value
-                      : build_unshared(builder, (struct instruction){
-                                                    OP_COPY, .a = build_as_number(builder, value)});
+        drain.a = build_in_lanes(builder, value);
         build_instruction(builder, drain);
     }
     build_skip_end(builder, unharmed);

@@ -55,9 +55,9 @@ void lower_step(struct lowering *lowering, uint32_t step, struct step_set *done)
         }
     } else if (order->steps[step] - USE_STATE < MAX_STATES) {
         uint32_t state = order->steps[step] - USE_STATE;
-        build_instruction(
-            &lowering->builder,
-            (struct instruction){OP_JUDGE, state, .a = lower_verdict(lowering, state)});
+        build_instruction(&lowering->builder,
+                          (struct instruction){OP_JUDGE, state, .a = lower_verdict(lowering, state),
+                                               .b = FIXED_MASK(MASK_NONE)});
     } else if (!bit_get(done->words, step)) {
         lower_clamps(lowering, step, done);
     }

@@ -9,6 +9,7 @@ rules_sources = interpreter_sources + files(
   'definitions.c',
   'dependencies.c',
   'feedback.c',
+  'fuse.c',
   'labels.c',
   'lower_effect.c',
   'lower_expression.c',

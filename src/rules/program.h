@@ -29,10 +29,13 @@ enum opcode {
     OP_SELECT,         // mask ? a : b
     OP_ADD_WHERE,      // mask ? a + b : a
     OP_MULTIPLY_WHERE, // mask ? a * b : a
+    OP_AVERAGE,        // a + b / c, where b is a column that is mostly 0, and c is uniform
+    OP_MULTIPLY_ADD,   // a * b + c
+    OP_CLAMP,          // a + b, clamped to `limit`..c; b or c may be left out
     OP_STACKS,         // of the effect whose flag is a
     OP_TOTAL,          // result `total` of the rules' shared totals, which the world keeps
 
-    // mask = f(a, b), of numbers at six places
+    // mask = f(a, b), of numbers at six places; only within `mask`, if there is one
     OP_LESS,
     OP_LESS_EQUAL,
     OP_EQUAL,
@@ -50,7 +53,7 @@ enum opcode {
     OP_ACCUMULATE,   // column `target` += a, clamped to b..c
     OP_UPDATE,       // register a = b
     OP_SKIP_IF_NONE, // go on at instruction `target`
-    OP_JUDGE,        // state `target` = mask a
+    OP_JUDGE,        // state `target` = mask a or mask b
     OP_ANSWER,       // machine.answer = mask
     OP_RESULT,       // result `target` = a, for a run over one actor
 
@@ -81,6 +84,7 @@ enum operand_kind {
     OPERAND_NONE,
     OPERAND_CONSTANT, // program.constants
     OPERAND_VARIABLE, // the same for every actor
+    OPERAND_SCALAR,   // likewise: a register of which only the first selected group is filled
     OPERAND_COLUMN,   // a stat, or a hidden column
     OPERAND_EFFECT,   // only until the builder knows whether a number or a mask is wanted
     OPERAND_REGISTER,
@@ -93,6 +97,7 @@ extern const struct opcode_traits {
     bool jumps;              // `target` is an instruction
     bool is_held;            // its value lies within the range of a stat
     bool chooses;            // its value is a or b
+    bool compares;
 } opcode_traits[OP_COUNT];
 
 struct operand {
@@ -100,13 +105,30 @@ struct operand {
     uint32_t index;
 };
 
+// Whether a number is the same for every actor. One that is left out counts as such.
+static inline bool operand_is_uniform(struct operand operand) {
+    return operand.kind < OPERAND_COLUMN;
+}
+
+static inline bool operand_equal(struct operand a, struct operand b) {
+    return a.kind == b.kind && a.index == b.index;
+}
+
 enum {
     FLAG_DOWNED,
     FLAG_DEAD,
     FLAG_FIRST_STATE,
     FLAG_FIRST_EFFECT = FLAG_FIRST_STATE + MAX_STATES
 };
-enum { MASK_NONE, MASK_ALL, MASK_ACTIVE, MASK_VISITED, MASK_WATCHED, MASK_FIRST_FREE };
+enum {
+    MASK_NONE,
+    MASK_ALL,
+    MASK_ACTIVE,
+    MASK_VISITED,
+    MASK_WATCHED,
+    MASK_SCRATCH,
+    MASK_FIRST_FREE
+};
 
 // The first variables are parameters: an action's arguments, `dt`, `away` or the end's reasons.
 enum {
@@ -151,6 +173,15 @@ struct lookup {
     uint32_t count;
 };
 
+enum form {
+    FORM_UNIFORM = 1, // all that it reads is the same for every actor
+    FORM_NEGATED = 2, // of a comparison with a mask
+    // With no mask, OP_SELECT and the two after it test whether c is below `limit`. These vary
+    // that.
+    FORM_ABOVE = 4,
+    FORM_OF_SIZE = 8,
+};
+
 struct instruction {
     uint32_t opcode;
     uint32_t target; // a register, unless the opcode says otherwise
@@ -159,7 +190,9 @@ struct instruction {
         uint64_t fields; // that a visit reads, each as 1 << field
         const struct lookup *lookup;
         uint64_t total;
+        number limit;
     };
+    uint64_t form; // a set of `enum form`
 };
 
 // Which steps of settling are needed: one for each stat's bounds and each state, and one for life.
