@@ -25,9 +25,15 @@ static int64_t next_broadcast_ms(const struct world *world) {
     return due_ms;
 }
 
+static int64_t next_queued_hit_ms(struct scene *scene) {
+    return hit_queue_earliest(&scene->roster.hits, &scene->roster.instances, scene->time_ms);
+}
+
 int64_t world_next_due_ms(const struct world *world) {
     int64_t timer_ms = schedule_earliest(&world->scene->roster.schedule);
+    int64_t hit_ms = next_queued_hit_ms(world->scene);
     int64_t due_ms = next_broadcast_ms(world);
+    due_ms = hit_ms < due_ms ? hit_ms : due_ms;
     due_ms = timer_ms < due_ms ? timer_ms : due_ms;
     return due_ms > world->scene->time_ms ? due_ms : world->scene->time_ms;
 }
@@ -99,8 +105,7 @@ struct advance {
 static void run_quiet_hits(struct world *world, struct advance *advance) {
     struct runner *runner = world->runner;
     struct scene *scene = world->scene;
-    if (scene->time_ms <= advance->quiet_ms ||
-        schedule_earliest(&scene->roster.schedule) > scene->time_ms) {
+    if (scene->time_ms <= advance->quiet_ms || next_queued_hit_ms(scene) > scene->time_ms) {
         return;
     }
     int64_t until_ms =

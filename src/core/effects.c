@@ -130,7 +130,13 @@ static struct instance *start(struct scene *scene, const struct effect_request *
                              .stacks = 1,
                              .column = (uint16_t)scene->binding.effects[request->effect]};
     set_time_left(&model, now_ms, request->duration_ms);
-    return instances_add(&scene->roster.instances, request->row, &model);
+    struct roster *roster = &scene->roster;
+    struct instance *instance = instances_add(&roster->instances, request->row, &model);
+    if (instance != NULL && period_ms > 0 && is_for_real(scene) &&
+        roster_clock_runs(roster, request->row)) {
+        hit_queue_offer(&roster->hits, &roster->instances, request->row, instance, period_ms);
+    }
+    return instance;
 }
 
 void effect_apply(struct scene *scene, const struct effect_request *request) {
@@ -210,7 +216,7 @@ void effects_conform(struct scene *scene, size_t row) {
         const struct effect_definition *effect = &scene->binding.rules->effects[column->definition];
         instances_will_change(instances, row);
         if (instance->stacks > effect->max_stacks) {
-            instance->stacks = effect->max_stacks;
+            instance->stacks = LOW_BITS(effect->max_stacks, 24);
         }
         if (effect->period_ms == 0 || instance->hit_ms > effect->period_ms) {
             instance->hit_ms = effect->period_ms > 0 ? effect->period_ms : NEVER;

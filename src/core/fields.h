@@ -70,8 +70,9 @@ struct instance {
     uint64_t source : SLOT_BITS; // the name of who applied it, or 0
     uint32_t next;               // the link to the actor's next instance, or 0
     uint32_t arguments;          // the link to its first argument, or 0
-    uint32_t stacks;
-    uint16_t column; // the effect's
+    uint64_t column : 16;        // the effect's
+    uint64_t stacks : 24;
+    uint64_t queued_row : SLOT_BITS; // its row + 1 while its next hit is in the hit queue, or 0
 };
 
 // A field with a salt is hashed only where it is not 0.

@@ -131,7 +131,7 @@ static void leave_out_the_clamped(struct gathering *gathering) {
     }
 }
 
-bool gathering_run(struct gathering *gathering, const struct program *hit,
+void gathering_run(struct gathering *gathering, const struct program *hit,
                    const struct hit_plan *plan) {
     struct machine *machine = &gathering->reader.machine;
     const struct scene *scene = gathering->reader.scene;
@@ -158,7 +158,6 @@ bool gathering_run(struct gathering *gathering, const struct program *hit,
     if (is_observed && plan->settling_may_harm) {
         leave_out_the_clamped(gathering);
     }
-    return mask_any(&gathering->quiet);
 }
 
 void gathering_write_back(struct gathering *gathering, const struct hit_plan *plan) {

@@ -26,8 +26,8 @@ struct gathering {
 bool gathering_init(struct gathering *gathering, const struct rules *rules,
                     const struct reader *lender);
 void gathering_free(struct gathering *gathering);
-// Copies the actors, runs the hit on the copies and settles them. False if it was quiet for none.
-bool gathering_run(struct gathering *gathering, const struct program *hit,
+// Copies the actors, runs the hit on the copies and settles them.
+void gathering_run(struct gathering *gathering, const struct program *hit,
                    const struct hit_plan *plan);
 // Gives the quiet actors their copies' values.
 void gathering_write_back(struct gathering *gathering, const struct hit_plan *plan);

@@ -96,6 +96,7 @@ struct instance *instances_add(struct instances *instances, size_t row,
     pool[link] = *model;
     pool[link].next = *from;
     pool[link].arguments = 0;
+    pool[link].queued_row = 0;
     *from = link;
     put_flag(column, row, true);
     return &pool[link];
@@ -186,6 +187,7 @@ void instances_flip_flags(struct instances *instances, size_t row) {
             bit_flip(instance_column(instances, instance)->bits, row);
         }
         last_column = instance->column;
+        instance->queued_row = instance->queued_row != 0 ? LOW_BITS(row + 1, SLOT_BITS) : 0;
     }
 }
 

@@ -75,8 +75,10 @@ static inline uint64_t instances_sparse_value(const struct instances *instances,
     return instance->arguments != 0 ? instances->arguments[instance->arguments].value : 1;
 }
 
+// Its first timer in its row's schedule.
 static inline int64_t instance_due_ms(const struct instance *instance) {
-    return instance->hit_ms < instance->end_ms ? instance->hit_ms : instance->end_ms;
+    return instance->queued_row == 0 && instance->hit_ms < instance->end_ms ? instance->hit_ms
+                                                                            : instance->end_ms;
 }
 
 // Drops all that has been worked out from a row's instances.
@@ -125,7 +127,7 @@ void instances_remove_where(struct instances *instances, size_t row,
 // nest. False when out of memory.
 bool instances_begin_trial(struct instances *instances, size_t first_row, const struct mask *rows);
 void instances_end_trial(struct instances *instances, size_t first_row, const struct mask *rows);
-// Before and after a row's chain moves to another row.
+// Before a chain leaves a row, and after it has come to one.
 void instances_flip_flags(struct instances *instances, size_t row);
 // After the table's columns have moved.
 void instances_renumber(struct instances *instances, const uint16_t *new_indexes);

@@ -20,6 +20,7 @@ core_sources = files(
   'globals.c',
   'hash.c',
   'hit_plan.c',
+  'hit_queue.c',
   'hook_lists.c',
   'hooks.c',
   'import.c',

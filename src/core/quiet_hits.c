@@ -4,25 +4,16 @@
 
 #include <stdlib.h>
 
-enum { WORK_PER_HIT = 30 };
+enum { WORK_PER_HIT = 15, ROW_MARKS = 1 << 14 };
 
-// The timers that come next for some of the actors that are due.
 struct quiet_hits {
     struct gathering gathering;
     struct scene *scene;
     int64_t span_ms; // in which no instance hits twice, and the time makes no difference to a hit
-    // By place in the batch.
-    uint32_t rows[BLOCK_ROWS];
-    int64_t due_ms[BLOCK_ROWS];
-    int64_t later_ms[BLOCK_ROWS]; // the first timer but for the chosen hit
-    uint32_t links[BLOCK_ROWS];   // the instance whose hit is chosen
-    uint16_t next[BLOCK_ROWS];    // the place before it in its effect's list
-    // The places whose next timer is within reach, and has yet to be looked at.
-    uint16_t waiting[BLOCK_ROWS];
-    size_t waiting_count;
-    struct {
-        uint16_t last, count;
-    } lists[MAX_EFFECTS];
+    struct due_hit batch[BLOCK_ROWS]; // in the queue's order
+    // An actor who has a hit in this run has its mark. Actors may share one, and an old mark may
+    // come round again, but that only puts a hit off to the next run.
+    uint8_t marks[ROW_MARKS], mark;
     struct hit_plan plans[];
 };
 
@@ -60,148 +51,154 @@ int64_t quiet_hits_reach_ms(const struct quiet_hits *hits, uint64_t work_budget)
     return work_budget > 0 ? (hits->span_ms - 1) / (int64_t)(most_work / work_budget + 1) : 0;
 }
 
-// Gives the effect whose hit is the actor's next timer, or RETIRED if that is not a lone hit. The
-// order of events depends on how many instances of an effect an actor has due together.
-static uint32_t choose_hit(struct quiet_hits *hits, size_t place) {
-    const struct roster *roster = &hits->scene->roster;
-    const size_t row = hits->rows[place];
-    const int64_t due_ms = hits->due_ms[place];
-    const struct instance *chosen = NULL;
-    uint32_t chosen_effect = RETIRED;
-    int64_t later_ms = NEVER;
-    size_t due_count = 0;
-    bool is_alone = false;
-    FOR_EACH_INSTANCE(instance, &roster->instances, row) {
-        uint32_t effect = instance_column(&roster->instances, instance)->definition;
-        int64_t own_ms = effect != RETIRED ? instance_due_ms(instance) : NEVER;
-        if (own_ms != due_ms) {
-            later_ms = own_ms < later_ms ? own_ms : later_ms;
-            continue;
-        }
-        due_count++;
-        if (effect <= chosen_effect) {
-            is_alone = effect < chosen_effect;
-            chosen = instance;
-            chosen_effect = effect;
-        }
-    }
-    if (!is_alone || chosen->end_ms == due_ms || due_ms < hits->scene->time_ms ||
-        later_ms < due_ms || roster_is(roster, row, BUILT_IN_DOWNED) ||
-        roster_is(roster, row, BUILT_IN_DEAD)) {
-        return RETIRED;
-    }
-    later_ms = chosen->end_ms < later_ms ? chosen->end_ms : later_ms;
-    hits->later_ms[place] = due_count > 1 ? due_ms : later_ms;
-    hits->links[place] = (uint32_t)(chosen - roster->instances.pool);
-    return chosen_effect;
+// Takes the instance out of the queue, so that timers.c runs this hit in its turn.
+static void leave_for_its_turn(struct roster *roster, const struct due_hit *hit) {
+    struct instance *instance = &roster->instances.pool[hit->link];
+    instance->hit_ms = hit->due_ms;
+    instance->queued_row = 0;
+    roster_wake_by(roster, hit->row, hit->due_ms);
 }
 
 // The observer is told at the hit's own time.
-static void report_harm(const struct quiet_hits *hits, size_t place, uint32_t cause,
-                        number amount) {
-    struct scene *scene = hits->scene;
+static void report_harm(struct scene *scene, const struct due_hit *hit, number amount) {
     const int64_t now_ms = scene->time_ms;
+    const struct heading *heading = &scene->binding.rules->effects[hit->effect].heading;
     const struct life_change told = {
-        .actor = scene_handle(scene, roster_slot(&scene->roster, hits->rows[place])),
+        .actor = scene_handle(scene, roster_slot(&scene->roster, hit->row)),
         .amount = amount,
-        .cause = dictionary_text(&scene->names, cause),
-        .by =
-            dictionary_text(&scene->names, scene->roster.instances.pool[hits->links[place]].source),
+        .cause = dictionary_text(&scene->names, binding_name(&scene->binding, heading)),
+        .by = dictionary_text(&scene->names, hit->source),
     };
-    scene->time_ms = hits->due_ms[place];
+    scene->time_ms = hit->due_ms;
     scene->observer->life_changed(scene->observer->context, &told);
     scene->time_ms = now_ms;
 }
 
-// Empties an effect's list into the gathering, and tells each lane's place.
-static void gather_list(struct quiet_hits *hits, uint32_t effect, uint16_t *places) {
-    const struct scene *scene = hits->scene;
-    struct gathering *gathering = &hits->gathering;
-    const uint32_t fields = scene->binding.rules->effects[effect].hit.own_fields;
-    number *bank = machine_field(&gathering->reader.machine, BANK_OWN, 0);
-    gathering->count = hits->lists[effect].count;
-    hits->lists[effect].count = 0;
-    uint16_t place = hits->lists[effect].last;
-    for (size_t lane = gathering->count; lane-- > 0; place = hits->next[place]) {
-        const struct instance *instance = &scene->roster.instances.pool[hits->links[place]];
-        places[lane] = place;
-        gathering->rows[lane] = hits->rows[place];
-        gathering->sources[lane] = instance->source;
-        instance_read(scene, instance, effect, hits->due_ms[place], fields, bank + lane,
-                      BLOCK_ROWS);
+// Hits of different actors, which may run in any order.
+struct hit_list {
+    const struct due_hit **hits;
+    size_t count;
+};
+
+static void gather_list(struct gathering *gathering, struct hit_list list) {
+    const struct scene *scene = gathering->reader.scene;
+    const struct instance *pool = scene->roster.instances.pool;
+    const uint32_t effect = list.hits[0]->effect;
+    gathering->count = list.count;
+    for (size_t lane = 0; lane < list.count; lane++) {
+        gathering->rows[lane] = list.hits[lane]->row;
+        gathering->sources[lane] = list.hits[lane]->source;
+    }
+    for (uint32_t fields = scene->binding.rules->effects[effect].hit.own_fields; fields != 0;
+         fields &= fields - 1) {
+        const uint32_t field = (uint32_t)__builtin_ctz(fields);
+        number *out = machine_field(&gathering->reader.machine, BANK_OWN, field);
+        if (field >= INSTANCE_FIRST_ARGUMENT) {
+            const struct argument_key key =
+                argument_key_of(scene, effect, field - INSTANCE_FIRST_ARGUMENT);
+            for (size_t lane = 0; lane < list.count; lane++) {
+                out[lane] = instance_argument_by(scene, &pool[list.hits[lane]->link], key);
+            }
+            continue;
+        }
+        for (size_t lane = 0; lane < list.count; lane++) {
+            const struct due_hit *hit = list.hits[lane];
+            out[lane] = instance_field(scene, &pool[hit->link], effect, hit->due_ms, field);
+        }
     }
 }
 
-static void run_list(struct quiet_hits *hits, uint32_t effect, int64_t until_ms) {
+// They are all of one effect.
+static void run_list(struct quiet_hits *hits, struct hit_list list) {
     struct scene *scene = hits->scene;
     struct gathering *gathering = &hits->gathering;
-    const struct rules *rules = scene->binding.rules;
-    const struct effect_definition *definition = &rules->effects[effect];
-    const struct hit_plan *plan = &hits->plans[effect];
-    uint16_t places[BLOCK_ROWS];
-    gather_list(hits, effect, places);
-    scene->binding.variables[0] = seconds_of(definition->period_ms);
-    if (definition->period_ms == 0 || !gathering_run(gathering, &definition->hit, plan)) {
-        return;
-    }
-    if (scene->observer != NULL && definition->hit.writes_life) {
+    const struct hit_plan *plan = &hits->plans[list.hits[0]->effect];
+    const struct effect_definition *effect = &scene->binding.rules->effects[list.hits[0]->effect];
+    gather_list(gathering, list);
+    scene->binding.variables[0] = seconds_of(effect->period_ms);
+    gathering_run(gathering, &effect->hit, plan);
+    if (scene->observer != NULL && effect->hit.writes_life) {
         FOR_EACH_LANE(lane, &gathering->quiet) {
             if (gathering->harms[lane] < 0) {
-                report_harm(hits, places[lane], binding_name(&scene->binding, &definition->heading),
-                            gathering->harms[lane]);
+                report_harm(scene, list.hits[lane], gathering->harms[lane]);
             }
         }
     }
     gathering_write_back(gathering, plan);
-    FOR_EACH_LANE(lane, &gathering->quiet) {
-        const uint16_t place = places[lane];
-        int64_t due_ms = hits->due_ms[place] + definition->period_ms;
-        instances_will_hit(&scene->roster.instances, hits->rows[place]);
-        scene->roster.instances.pool[hits->links[place]].hit_ms = due_ms;
-        due_ms = hits->later_ms[place] < due_ms ? hits->later_ms[place] : due_ms;
-        hits->due_ms[place] = due_ms;
-        hits->waiting[hits->waiting_count] = place;
-        hits->waiting_count += due_ms <= until_ms ? 1 : 0;
+    struct mask loud = mask_of_first(list.count);
+    for (size_t i = 0; i < MASK_WORDS; i++) {
+        loud.words[i] &= ~gathering->quiet.words[i];
+    }
+    FOR_EACH_LANE(lane, &loud) {
+        leave_for_its_turn(&scene->roster, list.hits[lane]);
     }
 }
 
-// Runs one hit of each waiting actor.
-static void run_waiting(struct quiet_hits *hits, int64_t until_ms) {
-    struct effect_set effects = {0};
-    for (size_t i = 0; i < hits->waiting_count; i++) {
-        const uint16_t place = hits->waiting[i];
-        const uint32_t effect = choose_hit(hits, place);
-        if (effect != RETIRED) {
-            if (hits->lists[effect].count++ == 0) {
-                bit_put(effects.words, effect, true);
-            }
-            hits->next[place] = hits->lists[effect].last;
-            hits->lists[effect].last = place;
+// Sorts the hits by counting, and runs each effect's.
+static void run_mixed_list(struct quiet_hits *hits, struct hit_list list) {
+    const uint32_t effect_count = hits->scene->binding.rules->counts[KIND_EFFECT];
+    const struct due_hit *sorted[BLOCK_ROWS];
+    uint16_t starts[MAX_EFFECTS + 1] = {0};
+    for (size_t i = 0; i < list.count; i++) {
+        starts[list.hits[i]->effect]++;
+    }
+    for (size_t effect = 0; effect < effect_count; effect++) {
+        starts[effect + 1] += starts[effect];
+    }
+    for (size_t i = list.count; i-- > 0;) {
+        sorted[--starts[list.hits[i]->effect]] = list.hits[i];
+    }
+    for (size_t first = 0, end = 0; first < list.count; first = end) {
+        end = starts[sorted[first]->effect + 1];
+        run_list(hits, (struct hit_list){sorted + first, end - first});
+    }
+}
+
+// Runs each actor's first hit in the batch. Its others move to the front. Gives how many those are.
+static size_t run_batch(struct quiet_hits *hits, size_t count) {
+    struct roster *roster = &hits->scene->roster;
+    const uint64_t *downed = roster->table.columns[BUILT_IN_DOWNED].bits;
+    const uint64_t *dead = roster->table.columns[BUILT_IN_DEAD].bits;
+    const struct schedule schedule = roster->schedule;
+    const uint8_t mark = ++hits->mark;
+    const struct due_hit *chosen[BLOCK_ROWS];
+    const struct due_hit *later[BLOCK_ROWS];
+    size_t chosen_count = 0;
+    size_t later_count = 0;
+    uint32_t differences = 0; // between their effects
+    for (const struct due_hit *hit = hits->batch; hit < hits->batch + count; hit++) {
+        const size_t row = hit->row;
+        if (hits->marks[row % ROW_MARKS] == mark) {
+            later[later_count++] = hit;
+        } else if (schedule_is_due(&schedule, row, hit->due_ms) ||
+                   (downed[row / 64] | dead[row / 64]) >> row % 64 & 1) {
+            leave_for_its_turn(roster, hit);
+        } else {
+            hits->marks[row % ROW_MARKS] = mark;
+            differences |= hit->effect ^ hits->batch[0].effect;
+            chosen[chosen_count++] = hit;
         }
     }
-    hits->waiting_count = 0;
-    FOR_EACH_MEMBER(effect, effects.words) {
-        run_list(hits, (uint32_t)effect, until_ms);
+    if (chosen_count > 0) {
+        (differences == 0 ? run_list : run_mixed_list)(hits,
+                                                       (struct hit_list){chosen, chosen_count});
     }
+    for (size_t i = 0; i < later_count; i++) {
+        hits->batch[i] = *later[i];
+    }
+    return later_count;
 }
 
 uint64_t quiet_hits_run(struct quiet_hits *hits, int64_t until_ms) {
     struct roster *roster = &hits->scene->roster;
     uint64_t work = 0;
-    for (size_t first_row = 0, count = BLOCK_ROWS; count == BLOCK_ROWS;) {
-        count = schedule_list_due(&roster->schedule, until_ms, first_row, hits->rows);
-        for (size_t i = 0; i < count; i++) {
-            hits->due_ms[i] = schedule_get(&roster->schedule, hits->rows[i]);
-            hits->waiting[i] = (uint16_t)i;
-            __builtin_prefetch(
-                &roster->instances.pool[instances_first(&roster->instances, hits->rows[i])]);
+    for (size_t count = 0;; count = run_batch(hits, count)) {
+        count += hit_queue_take(&roster->hits, &roster->instances, hits->scene->time_ms, until_ms,
+                                hits->batch + count, BLOCK_ROWS - count);
+        if (count == 0) {
+            break;
         }
-        for (hits->waiting_count = count; hits->waiting_count > 0;) {
-            work += hits->waiting_count * WORK_PER_HIT;
-            run_waiting(hits, until_ms);
-        }
-        first_row = hits->rows[BLOCK_ROWS - 1] + 1;
-        schedule_set_rows(&roster->schedule, hits->rows, hits->due_ms, count);
+        work += count * WORK_PER_HIT;
     }
     work += hits->gathering.work;
     hits->gathering.work = 0;

@@ -13,6 +13,6 @@ struct quiet_hits *quiet_hits_create(const struct rules *rules, const struct rea
 void quiet_hits_destroy(struct quiet_hits *hits);
 // How far past the present a run may reach, if it is to stay within about that much work.
 int64_t quiet_hits_reach_ms(const struct quiet_hits *hits, uint64_t work_budget);
-// Runs each actor's hits that are due by then, up to its first timer that is not quiet. Only timers
-// may run from now until then. Gives the work that it did.
+// Runs each actor's queued hits that are due by then, up to its first timer that is not quiet. The
+// rest go to its schedule. Only timers may run from now until then. Gives the work that it did.
 uint64_t quiet_hits_run(struct quiet_hits *hits, int64_t until_ms);

@@ -94,6 +94,7 @@ void scene_rebind(struct scene *scene, const struct binding *binding) {
             roster_stop_clock(roster, row, scene->time_ms);
         }
     }
+    hit_queue_clear(&roster->hits);
     layers_clear(&roster->instances.layers);
     binding_free(&scene->binding);
     scene->binding = *binding;

@@ -12,6 +12,7 @@ void roster_free(struct roster *roster) {
     table_free(&roster->table);
     instances_free(&roster->instances);
     schedule_free(&roster->schedule);
+    hit_queue_clear(&roster->hits);
     dictionary_free(&roster->ids);
 }
 
@@ -155,6 +156,7 @@ static void shift_times(struct roster *roster, size_t row, int64_t by_ms) {
             instances_will_change(&roster->instances, row);
             instance->end_ms = shifted(instance->end_ms, by_ms);
             instance->hit_ms = shifted(instance->hit_ms, by_ms);
+            instance->queued_row = 0;
         }
     }
 }

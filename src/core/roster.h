@@ -2,8 +2,7 @@
 // rows of those in play come first, so that a pulse never meets a parked one.
 #pragma once
 
-#include "core/instances.h"
-#include "core/schedule.h"
+#include "core/hit_queue.h"
 
 // Fewer actors than this stay in the cache, so prefetching would only cost.
 enum { FEWEST_UNCACHED_ROWS = 4096 };
@@ -13,6 +12,7 @@ struct roster {
     struct table table;
     struct instances instances;
     struct schedule schedule;
+    struct hit_queue hits;
     struct dictionary ids; // an actor keeps its slot for life; the slot's value is its row
     size_t in_play;
 };
@@ -52,7 +52,8 @@ static inline void roster_keep_pulsing(const struct roster *roster, size_t first
     }
 }
 
-// When the downed timer or an instance of a bound effect is next due, or NEVER.
+// When the downed timer or an instance of a bound effect is next due, or NEVER. Hits that are
+// queued do not count.
 static inline int64_t roster_next_due_ms(const struct roster *roster, size_t row) {
     int64_t due_ms = roster_is(roster, row, BUILT_IN_DOWNED)
                          ? roster->table.columns[BUILT_IN_DOWNED_END].times[row]

@@ -94,59 +94,6 @@ static unsigned due_among(const int64_t *siblings, int64_t urgency) {
     return bits;
 }
 
-// A level at a time, so that the cache misses of one level overlap.
-size_t schedule_list_due(const struct schedule *schedule, int64_t until_ms, size_t first_row,
-                         uint32_t *rows) {
-    // The first node of a level may have only earlier rows due, so there is room for one more.
-    enum { MOST_NODES = BLOCK_ROWS + 1, FANOUT_BITS = 3 };
-    _Static_assert(SCHEDULE_FANOUT == 1 << FANOUT_BITS, "a row's node is found by shifting");
-    uint32_t lists[2][MOST_NODES + SCHEDULE_FANOUT];
-    size_t level = schedule->level_count - 1;
-    size_t count = 1;
-    lists[level % 2][0] = 0;
-    while (level-- > 0) {
-        const uint32_t *parents = lists[(level + 1) % 2];
-        const uint32_t *end = parents + count;
-        const size_t first_node = first_row >> level * FANOUT_BITS;
-        for (count = 0; parents < end && count < MOST_NODES; parents++) {
-            const uint32_t first = *parents * SCHEDULE_FANOUT;
-            unsigned due = due_among(schedule->levels[level] + first, NEVER - until_ms);
-            if (first < first_node) {
-                due &= first_node - first < SCHEDULE_FANOUT ? ~0U << (first_node - first) : 0;
-            }
-            for (; due != 0; due &= due - 1) {
-                lists[level % 2][count++] = first + (uint32_t)__builtin_ctz(due);
-            }
-        }
-    }
-    count = count < BLOCK_ROWS ? count : BLOCK_ROWS;
-    memcpy(rows, lists[0], count * sizeof *rows);
-    return count;
-}
-
-void schedule_set_rows(struct schedule *schedule, uint32_t *rows, const int64_t *due_ms,
-                       size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        schedule->levels[0][rows[i]] = NEVER - due_ms[i];
-    }
-    uint32_t *nodes = rows;
-    for (size_t level = 1; level < schedule->level_count; level++) {
-        size_t parent_count = 0;
-        uint32_t last = UINT32_MAX;
-        for (size_t i = 0; i < count; i++) {
-            const uint32_t parent = nodes[i] / SCHEDULE_FANOUT;
-            nodes[parent_count] = parent;
-            parent_count += parent != last ? 1 : 0;
-            last = parent;
-        }
-        count = parent_count;
-        for (size_t i = 0; i < count; i++) {
-            schedule->levels[level][nodes[i]] =
-                most_urgent(schedule->levels[level - 1] + (size_t)nodes[i] * SCHEDULE_FANOUT);
-        }
-    }
-}
-
 size_t schedule_first_due(const struct schedule *schedule, int64_t now_ms, struct mask *due) {
     _Static_assert(SCHEDULE_FANOUT * SCHEDULE_FANOUT == 64, "a node of level 2 covers a mask word");
     int64_t urgency = NEVER - now_ms;

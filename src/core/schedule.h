@@ -19,18 +19,17 @@ void schedule_free(struct schedule *schedule);
 void schedule_set(struct schedule *schedule, size_t row, int64_t due_ms);
 // The first block that has rows due by `now_ms`, and those rows. There must be one.
 size_t schedule_first_due(const struct schedule *schedule, int64_t now_ms, struct mask *due);
-// Lists the rows from `first_row` on that are due by then, in order. At most BLOCK_ROWS.
-size_t schedule_list_due(const struct schedule *schedule, int64_t until_ms, size_t first_row,
-                         uint32_t *rows);
-// Sets such a list, each row to its `due_ms`. It uses up `rows`.
-void schedule_set_rows(struct schedule *schedule, uint32_t *rows, const int64_t *due_ms,
-                       size_t count);
 // Sets some rows of one block, each to `due_ms[lane]`.
 void schedule_set_block(struct schedule *schedule, size_t first_row, const struct mask *rows,
                         const int64_t *due_ms);
 
 static inline int64_t schedule_get(const struct schedule *schedule, size_t row) {
     return NEVER - schedule->levels[0][row];
+}
+
+// It asks first of the node above 64 rows, since there are few of those and they stay in the cache.
+static inline bool schedule_is_due(const struct schedule *schedule, size_t row, int64_t by_ms) {
+    return NEVER - schedule->levels[2][row / 64] <= by_ms && schedule_get(schedule, row) <= by_ms;
 }
 
 static inline int64_t schedule_earliest(const struct schedule *schedule) {

@@ -154,6 +154,19 @@ static void fire_downed_timers(struct runner *runner, const struct due_block *bl
     }
 }
 
+// Hands the instances that have just hit to the queue.
+static void queue_next_hits(struct scene *scene, size_t row) {
+    struct roster *roster = &scene->roster;
+    FOR_EACH_INSTANCE(instance, &roster->instances, row) {
+        const uint32_t effect = instance_column(&roster->instances, instance)->definition;
+        const int64_t wait_ms = instance->hit_ms - scene->time_ms;
+        if (effect != RETIRED && instance->queued_row == 0 &&
+            wait_ms == scene->binding.rules->effects[effect].period_ms) {
+            hit_queue_offer(&roster->hits, &roster->instances, row, instance, wait_ms);
+        }
+    }
+}
+
 // What a hit applies is due later than now, so the instances found at the start are all there are.
 void timers_fire(struct timers *timers, struct runner *runner) {
     struct roster *roster = &runner->scene->roster;
@@ -174,6 +187,7 @@ void timers_fire(struct timers *timers, struct runner *runner) {
         fire_downed_timers(runner, &block);
         int64_t next_ms[BLOCK_ROWS];
         FOR_EACH_LANE(lane, &block.rows) {
+            queue_next_hits(runner->scene, block.first_row + lane);
             next_ms[lane] = roster_next_due_ms(roster, block.first_row + lane);
         }
         schedule_set_block(&roster->schedule, block.first_row, &block.rows, next_ms);

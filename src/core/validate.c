@@ -156,6 +156,23 @@ static const char *check_instances(const struct world *world) {
     return count == instances->count && flags == 0 ? NULL : "the effect instances are miscounted";
 }
 
+static const char *check_hit_queue(const struct world *world) {
+    const struct roster *roster = &world->scene->roster;
+    size_t count = 0;
+    for (size_t row = 0; roster->hits.rings != NULL && row < roster->table.rows; row++) {
+        FOR_EACH_INSTANCE(instance, &roster->instances, row) {
+            if (instance->queued_row != 0 &&
+                (instance->queued_row != row + 1 || !roster_clock_runs(roster, row))) {
+                return "a hit is wrongly queued";
+            }
+            count += instance->queued_row != 0 ? 1 : 0;
+        }
+    }
+    return count <= hit_queue_count(&roster->hits, &roster->instances, world->scene->time_ms)
+               ? NULL
+               : "a hit is missing from the queue";
+}
+
 static const char *check_events(const struct world *world) {
     const struct event_log *log = &world->scene->events;
     const struct dictionary *ids = log->ids;
@@ -178,7 +195,7 @@ static const char *check_events(const struct world *world) {
 
 bool world_validate(const struct world *world, struct error *error) {
     static const char *(*const checks[])(const struct world *) = {
-        check_clock, check_columns, check_instances, check_rows, check_events};
+        check_clock, check_columns, check_instances, check_rows, check_hit_queue, check_events};
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         const char *fault = checks[i](world);
         if (fault != NULL) {

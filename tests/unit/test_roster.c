@@ -35,7 +35,7 @@ static uint32_t slot_for(uint32_t actor) {
 }
 
 static void give(uint32_t actor, uint32_t effect, uint32_t stacks) {
-    const struct instance model = {NEVER, NEVER, .stacks = stacks,
+    const struct instance model = {NEVER, NEVER, .stacks = LOW_BITS(stacks, 24),
                                    .column = (uint16_t)column_for(effect)};
     size_t row = roster_row(&roster, slot_for(actor));
     EXPECT(instances_add(&roster.instances, row, &model) != NULL);
