@@ -12,16 +12,11 @@ static char *put_line_end(char *at) {
     return at + 2;
 }
 
-static char *put_digits(char *at, int64_t count) {
-    struct number_text digits = integer_format(count);
-    return mempcpy(at, digits.string, digits.size);
-}
-
 // Nearly every count has one or two digits.
 static inline char *put_header(char *at, char type, int64_t count) {
     *at++ = type;
     if (count < 0 || count >= 100) {
-        return put_line_end(put_digits(at, count));
+        return put_line_end(integer_put(at, count));
     }
     if (count >= 10) {
         *at++ = (char)('0' + (unsigned)count / 10);
@@ -154,8 +149,11 @@ void reply_error(struct reply *reply, const struct error *error) {
 void reply_integer(struct reply *reply, int64_t value) {
     if (reply_is_resp(reply)) {
         write_header(reply, ':', value);
-    } else {
-        write_bare(reply, text_of(integer_format(value).string));
+        return;
+    }
+    char *at = begin_value(reply, sizeof(struct number_text));
+    if (at != NULL) {
+        end_value(reply, integer_put(at, value));
     }
 }
 
@@ -167,24 +165,20 @@ void reply_number_text(struct reply *reply, struct text digits) {
     }
 }
 
-// Copying the whole array takes two instructions, and copying just the digits a call.
-static inline void write_digits(struct reply *reply, const struct number_text *digits) {
+void reply_number(struct reply *reply, number value) {
     struct buffer *out = reply->out;
     if (!reply_is_resp(reply)) {
-        char *at = begin_value(reply, sizeof *digits);
+        char *at = begin_value(reply, sizeof(struct number_text));
         if (at != NULL) {
-            end_value(reply, (char *)memcpy(at, digits, sizeof *digits) + digits->size);
+            end_value(reply, number_put(at, value));
         }
-    } else if (buffer_reserve(out, MAX_HEADER_SIZE + sizeof *digits)) {
-        char *at = put_header(out->data + out->size, '$', digits->size);
-        memcpy(at, digits, sizeof *digits);
-        out->size = (size_t)(put_line_end(at + digits->size) - out->data);
+    } else if (buffer_reserve(out, MAX_HEADER_SIZE + sizeof(struct number_text))) {
+        // Copying the whole array takes two instructions, and copying just the digits a call.
+        struct number_text digits = number_format(value);
+        char *at = put_header(out->data + out->size, '$', digits.size);
+        memcpy(at, &digits, sizeof digits);
+        out->size = (size_t)(put_line_end(at + digits.size) - out->data);
     }
-}
-
-void reply_number(struct reply *reply, number value) {
-    struct number_text text = number_format(value);
-    write_digits(reply, &text);
 }
 
 static void write_nil(struct reply *reply, const char *in_resp2) {

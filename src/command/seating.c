@@ -148,6 +148,7 @@ static bool give_seat(struct seating *seating, const struct world *world, actor_
     } else if (seat_at(seating, seat)->has_joined) {
         return true;
     }
+    memset(seat_at(seating, seat), 0, seat_size(seating));
     seat_at(seating, seat)->actor = actor;
     seat_at(seating, seat)->has_joined = true;
     buffer_append(&seating->joined, &seat, sizeof seat);
@@ -178,7 +179,12 @@ static void compare_seat(struct seating *seating, uint32_t place, size_t line) {
     struct seat *seat = seat_at(seating, place);
     const struct marks *marks = seating->marks;
     bool is_new = seat->has_joined || !seating->has_told_rules;
-    for (size_t i = 0, count = seating->field_count; i < count; i++) {
+    size_t count = seating->field_count;
+    uint64_t difference = is_new;
+    for (size_t i = 0; i < count; i++) {
+        difference |= marks[i].of[line] ^ seat->marks[i];
+    }
+    for (size_t i = 0; difference != 0 && i < count; i++) {
         if ((is_new || marks[i].of[line] != seat->marks[i]) && seating->fields[i].is_known) {
             seat->marks[i] = marks[i].of[line];
             buffer_append(&seating->changes, &(struct change){place, (uint32_t)i},

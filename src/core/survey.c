@@ -6,7 +6,7 @@
 enum { FEWEST_READ_TOGETHER = 8 };
 
 bool actor_is_in_play(const struct world *world, actor_handle actor) {
-    return actor_exists(world, actor) && is_in_play(world, actor);
+    return is_live_handle(world, actor) && is_in_play(world, actor);
 }
 
 void survey_begin(struct survey *survey, const struct world *world) {
@@ -17,6 +17,15 @@ void survey_begin(struct survey *survey, const struct world *world) {
 void survey_add(struct survey *survey, actor_handle actor) {
     assert(survey->count < MOST_SURVEYED);
     survey->rows[survey->count++] = row_of(survey->world, actor);
+}
+
+// Of the actors from `start` on whose rows are in one group of `size`.
+static inline size_t end_of_run(const struct survey *survey, size_t start, size_t size) {
+    size_t end = start + 1;
+    while (end < survey->count && survey->rows[end] / size == survey->rows[start] / size) {
+        end++;
+    }
+    return end;
 }
 
 // The rows are of one block.
@@ -54,9 +63,7 @@ void survey_stat(const struct survey *survey, uint32_t stat, number *values) {
         return;
     }
     for (size_t first = 0, end = 0; first < survey->count; first = end) {
-        while (end < survey->count && rows[end] / BLOCK_ROWS == rows[first] / BLOCK_ROWS) {
-            end++;
-        }
+        end = end_of_run(survey, first, BLOCK_ROWS);
         compute(world->runner->reader, &definition->read, rows + first, end - first,
                 values + first);
     }
@@ -71,15 +78,19 @@ void survey_lives(const struct survey *survey, uint64_t *lives) {
     }
 }
 
+// Few actors are in any one state, so most words of flags are zero.
 void survey_states(const struct survey *survey, uint32_t first, uint32_t count, uint64_t *states) {
     assert(count <= MOST_SURVEYED_STATES);
-    size_t actors = survey->count;
-    memset(states, 0, actors * sizeof *states);
-    for (uint32_t state = 0; state < count; state++) {
-        const uint64_t *flags =
-            survey->world->scene->binding.flags[FLAG_FIRST_STATE + first + state];
-        for (size_t i = 0; i < actors; i++) {
-            states[i] |= (uint64_t)bit_get(flags, survey->rows[i]) << state;
+    const size_t *rows = survey->rows;
+    memset(states, 0, survey->count * sizeof *states);
+    for (size_t start = 0, end = 0; start < survey->count; start = end) {
+        end = end_of_run(survey, start, 64);
+        for (uint32_t state = 0; state < count; state++) {
+            uint64_t word = survey->world->scene->binding
+                                .flags[FLAG_FIRST_STATE + first + state][rows[start] / 64];
+            for (size_t i = start; word != 0 && i < end; i++) {
+                states[i] |= (word >> rows[i] % 64 & 1) << state;
+            }
         }
     }
 }

@@ -153,11 +153,6 @@ bool number_from_double(double real, number *value, struct error *error) {
            FAIL(error, ERROR_INVALID, "%g is out of range: numbers lie within +-1000000000", real);
 }
 
-number number_round(number value) {
-    const number shifter = 0x1.8p52; // a double this large has no bits left for a fraction
-    return (value + shifter) - shifter;
-}
-
 double number_to_double(number value) {
     return number_round(value) / NUMBER_ONE;
 }
@@ -209,23 +204,31 @@ static inline char *put_fraction(char *at, uint32_t millionths) {
 }
 
 // `unit` is 1 or NUMBER_ONE.
-static inline struct number_text format_scaled(int64_t value, uint64_t unit) {
+static inline char *put_scaled(char *at, int64_t value, uint64_t unit) {
     uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    struct number_text text = {"-"};
-    char *end = put_whole(text.string + (value < 0 ? 1 : 0), magnitude / unit);
-    if (magnitude % unit != 0) {
-        end = put_fraction(end, (uint32_t)(magnitude % unit));
-    }
-    text.size = (uint8_t)(end - text.string);
-    return text;
+    *at = '-';
+    at = put_whole(at + (value < 0 ? 1 : 0), magnitude / unit);
+    return magnitude % unit != 0 ? put_fraction(at, (uint32_t)(magnitude % unit)) : at;
+}
+
+char *number_put(char *at, number value) {
+    return put_scaled(at, (int64_t)number_round(value), (uint64_t)NUMBER_ONE);
+}
+
+char *integer_put(char *at, int64_t value) {
+    return put_scaled(at, value, 1);
 }
 
 struct number_text number_format(number value) {
-    return format_scaled((int64_t)number_round(value), (uint64_t)NUMBER_ONE);
+    struct number_text text = {""};
+    text.size = (uint8_t)(number_put(text.string, value) - text.string);
+    return text;
 }
 
 struct number_text integer_format(int64_t value) {
-    return format_scaled(value, 1);
+    struct number_text text = {""};
+    text.size = (uint8_t)(integer_put(text.string, value) - text.string);
+    return text;
 }
 
 // Takes the whole hours or minutes that start a duration such as 1h02m03s.
@@ -322,7 +325,7 @@ bool number_parse_literal(struct text text, number *value, struct error *error) 
 
 struct number_text duration_format(int64_t duration_ms) {
     struct number_text text = {0};
-    struct number_text seconds = format_scaled(duration_ms % 60000 * 1000, (uint64_t)NUMBER_ONE);
+    struct number_text seconds = number_format((number)(duration_ms % 60000 * 1000));
     const char *pad = duration_ms % 60000 < 10000 ? "0" : "";
     int64_t minutes = duration_ms / 60000;
     int size = 0;

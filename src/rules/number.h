@@ -32,7 +32,10 @@ bool number_parse_literal(struct text text, number *value, struct error *error);
 // Refuses NaN and what is out of range.
 bool number_from_double(double real, number *value, struct error *error);
 // To the nearest millionth, which is what replies and comparisons see.
-number number_round(number value);
+static inline number number_round(number value) {
+    const number shifter = 0x1.8p52; // a double this large has no bits left for a fraction
+    return (value + shifter) - shifter;
+}
 // Rounded.
 double number_to_double(number value);
 // Seconds as whole milliseconds, from 0 to MAX_DURATION_MS. The rules' `never` is DURATION_NEVER.
@@ -45,6 +48,9 @@ struct number_text {
 // The shortest decimal text of the rounded value.
 struct number_text number_format(number value);
 struct number_text integer_format(int64_t value);
+// The same, with no terminator, into room for a number_text. They give the end.
+char *number_put(char *at, number value);
+char *integer_put(char *at, int64_t value);
 
 // A number with `ms`, `s`, `m` or `h`; bare, it is seconds. Refuses negatives and parts of 1 ms.
 bool duration_parse(struct text text, int64_t *duration_ms, struct error *error);
