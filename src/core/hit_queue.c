@@ -84,11 +84,11 @@ void hit_queue_clear(struct hit_queue *queue) {
 }
 
 // The order of events depends on how many instances of an effect an actor has due together, so
-// those must run in their turn.
-static bool has_twin(const struct instances *instances, size_t row,
-                     const struct instance *instance) {
+// those must run in their turn. The other may have a hit still to come at this instant.
+static bool has_twin(const struct instances *instances, size_t row, const struct instance *instance,
+                     int64_t now_ms) {
     FOR_EACH_INSTANCE_OF(other, instances, row, instance->column) {
-        if (other != instance && other->hit_ms == instance->hit_ms) {
+        if (other != instance && (other->hit_ms == instance->hit_ms || other->hit_ms == now_ms)) {
             return true;
         }
     }
@@ -104,10 +104,11 @@ static bool has_rings(struct hit_queue *queue) {
 
 void hit_queue_offer(struct hit_queue *queue, const struct instances *instances, size_t row,
                      struct instance *instance, int64_t period_ms) {
-    if (period_ms > LONGEST_PERIOD_MS || has_twin(instances, row, instance) || !has_rings(queue)) {
+    const int64_t now_ms = instance->hit_ms - period_ms;
+    if (period_ms > LONGEST_PERIOD_MS || has_twin(instances, row, instance, now_ms) ||
+        !has_rings(queue)) {
         return;
     }
-    const int64_t now_ms = instance->hit_ms - period_ms;
     struct hit_ring *first =
         &queue->rings[2 * (size_t)instance_column(instances, instance)->definition];
     struct hit_ring *ring = ring_size(first) > 0 && due_ms_of(*ring_at(first, first->back - 1),

@@ -175,6 +175,19 @@ START_TEST(a_hit_that_has_been_called_off_is_not_due_and_does_not_land) {
 }
 END_TEST
 
+// The pulse starts each younger instance at an instant at which the older ones have yet to hit.
+START_TEST(instances_that_come_to_be_due_together_hit_oldest_first) {
+    struct game game = game_start(NO_PRESET "[stat.digits]\n[rule.again]\non = food\n"
+                                            "do = apply(mark(mark + 1))\n[effect.mark]\nargs = n\n"
+                                            "instances = 9\nperiod = 1s\n"
+                                            "do = digits = digits * 10 + n\n");
+    actor_handle ann = game_spawn(&game, "ann", NULL);
+    game_advance(&game, 4000);
+    ck_assert_double_eq(game_get(&game, ann, "digits"), 112123);
+    game_stop(&game);
+}
+END_TEST
+
 // The queue keeps only the low 32 bits of a time.
 START_TEST(hits_keep_their_rhythm_over_months) {
     struct game game =
@@ -196,6 +209,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_world_that_stops_early_is_where_one_that_steps_is, 0, 3);
     tcase_add_loop_test(tests, hits_give_the_same_whether_or_not_they_are_quiet, 0, 4);
     tcase_add_test(tests, a_hit_that_has_been_called_off_is_not_due_and_does_not_land);
+    tcase_add_test(tests, instances_that_come_to_be_due_together_hit_oldest_first);
     tcase_add_test(tests, hits_keep_their_rhythm_over_months);
     tcase_add_test(tests, an_observer_hears_of_each_hit_at_its_own_time);
 }
