@@ -8,7 +8,7 @@
 #include "rules/days.h"
 
 struct erasure {
-    struct dictionary ids;
+    struct erased_ids ids;
     struct dictionary shown_ids; // as errors show them
     struct buffer export, reply;
 };
@@ -26,14 +26,11 @@ static bool names_any(const struct erasure *erasure, struct text error) {
     return error.size == MAX_KEPT_ERROR_SIZE;
 }
 
-static struct text blank_name(void *ids, struct text name) {
-    return dictionary_find(ids, name) != 0 ? text_of("") : name;
-}
-
 // Only errors and exports can hold an id.
 static struct text censor_reply(void *context, struct text reply) {
     struct erasure *erasure = context;
     struct export_label label;
+    struct censored unused;
     struct text rest = reply;
     erasure->export.size = erasure->reply.size = 0;
     if (reply.size > 0 && reply.data[0] == '-' && names_any(erasure, reply)) {
@@ -42,8 +39,9 @@ static struct text censor_reply(void *context, struct text reply) {
     } else if (text_split(&rest, '\n').size == reply.size ||
                !export_label_read(rest = text_without_line_end(rest), &label)) {
         return reply;
-    } else if (dictionary_find(&erasure->ids, (struct text){label.id, label.id_size}) == 0) {
-        export_rename(rest, blank_name, &erasure->ids, &erasure->export);
+    } else if (!erased_ids_censor(&erasure->ids, ROLE_ACTOR, (struct text){label.id, label.id_size},
+                                  &unused)) {
+        export_censor(rest, &erasure->ids, &erasure->export);
         reply_text(&(struct reply){.out = &erasure->reply}, buffer_text(&erasure->export));
     }
     bool is_whole = erasure->reply.size > 0 && !erasure->reply.failed && !erasure->export.failed;
@@ -58,11 +56,10 @@ static bool add_once(struct dictionary *set, struct text text) {
 bool simulation_erase(struct simulation *simulation, const struct text *ids, size_t id_count,
                       int64_t *count, struct error *error) {
     struct erasure erasure = {0};
-    bool good = dictionary_init(&erasure.ids, simulation->once.names.seed) &&
+    bool good = world_list_erased(simulation->world, ids, id_count, &erasure.ids) &&
                 dictionary_init(&erasure.shown_ids, simulation->once.names.seed);
     for (size_t i = 0; good && i < id_count; i++) {
-        good =
-            add_once(&erasure.ids, ids[i]) && add_once(&erasure.shown_ids, text_of(SHOW(ids[i])));
+        good = add_once(&erasure.shown_ids, text_of(SHOW(ids[i])));
     }
     good = (good || FAIL_NO_MEMORY(error)) &&
            world_erase(simulation->world, &erasure.ids, count, error);
@@ -75,7 +72,7 @@ bool simulation_erase(struct simulation *simulation, const struct text *ids, siz
     if (good) {
         once_censor(&simulation->once, censor_reply, &erasure);
     }
-    dictionary_free(&erasure.ids);
+    erased_ids_free(&erasure.ids);
     dictionary_free(&erasure.shown_ids);
     buffer_free(&erasure.export);
     buffer_free(&erasure.reply);

@@ -9,44 +9,36 @@ enum { DEFAULT_COUNT = 1000, DEFAULT_LATEST_DEATHS = 20, DEFAULT_BUCKETS = 48 };
 
 const char *const history_state_names[] = {"off", "ok", "failing"};
 
-static const char *const other_types[] = {"hit",         "heal",     "sample",   "attached",
-                                          "detached",    "reloaded", "imported", "killed",
-                                          "rolled_back", "mended",   "erased",   "dropped"};
+const char *entry_type_name(enum entry_type type) {
+    static const char *const names[TYPE_FIRST_EVENT] = {
+        "hit",      "heal",   "sample",      "attached", "detached", "reloaded",
+        "imported", "killed", "rolled_back", "mended",   "erased",   "dropped"};
+    return type < TYPE_FIRST_EVENT ? names[type]
+                                   : event_type_name((enum event_type)(type - TYPE_FIRST_EVENT));
+}
 
-static bool check_type(struct text type, struct error *error) {
-    struct nearest nearest = {.wanted = type};
-    for (size_t i = 0; i < EVENT_TYPE_COUNT + COUNT_OF(other_types); i++) {
-        const char *name = i < EVENT_TYPE_COUNT ? event_type_name((enum event_type)i)
-                                                : other_types[i - EVENT_TYPE_COUNT];
-        if (text_is(type, name)) {
+static bool add_type(struct text word, uint64_t *types, struct error *error) {
+    struct nearest nearest = {.wanted = word};
+    for (enum entry_type type = 0; type < TYPE_COUNT; type++) {
+        const char *name = entry_type_name(type);
+        if (name == NULL) {
+            continue;
+        }
+        if (text_is(word, name)) {
+            *types |= TYPE_BIT(type);
             return true;
         }
         nearest_offer(&nearest, name);
     }
-    return FAIL(error, ERROR_INVALID, "unknown type '%s'%s", SHOW(type), HINT(&nearest));
+    return FAIL(error, ERROR_INVALID, "unknown type '%s'%s", SHOW(word), HINT(&nearest));
 }
 
-bool history_types_check(struct text types, struct error *error) {
-    if (types.size > MAX_TYPES_SIZE) {
-        return FAIL(error, ERROR_INVALID, "a list of types has at most %d bytes", MAX_TYPES_SIZE);
+bool history_types_parse(struct text list, uint64_t *types, struct error *error) {
+    bool good = true;
+    for (*types = 0; good && list.data != NULL;) {
+        good = add_type(text_split(&list, ','), types, error);
     }
-    while (types.data != NULL) {
-        if (!check_type(text_split(&types, ','), error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool parse_types(struct text types, struct history_query *query, struct error *error) {
-    if (!history_types_check(types, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < types.size; i++) {
-        query->types[i] = ascii_lower(types.data[i]);
-    }
-    query->types[types.size] = '\0';
-    return true;
+    return good;
 }
 
 // Takes the keyword at `word`, and its value.
@@ -67,7 +59,7 @@ static bool parse_option(const struct call *call, size_t word, struct history_qu
     };
     struct text given = call->words[word + 1];
     if (!is_summary && text_is(call->words[word], "TYPE")) {
-        return parse_types(given, query, call->error);
+        return history_types_parse(given, &query->types, call->error);
     }
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         uint64_t value = 0;
@@ -89,6 +81,7 @@ static bool parse_option(const struct call *call, size_t word, struct history_qu
 static bool ask(struct call *call, size_t word, struct history_query *query) {
     query->since_ms = query->after = query->before = -1;
     query->until_ms = MAX_UNIX_MS;
+    query->types = ALL_TYPES;
     while (word < call->count) {
         if (!query->sums_up_deaths && text_is(call->words[word], "EXPORTS")) {
             query->with_exports = true;

@@ -12,11 +12,15 @@ uint64_t digest_finish(struct commit_digest *digest, const struct world *world) 
     uint64_t last = world_last_event(world);
     uint64_t first = world_first_event(world);
     uint64_t value = digest->value + last;
-    for (uint64_t id = digest->last_event < first ? first : digest->last_event + 1; id <= last;
-         id++) {
-        struct event event = world_event(world, id);
-        value = text_hash(event.actor_id, value + ((uint64_t)event.time_ms << 8) + event.type);
-        value = text_hash(event.detail, value);
+    for (uint64_t id = digest->last_event < first ? first : digest->last_event + 1; id <= last;) {
+        struct event events[EVENTS_AT_ONCE];
+        size_t count = last - id < EVENTS_AT_ONCE ? (size_t)(last - id) + 1 : EVENTS_AT_ONCE;
+        world_events(world, id, count, events);
+        for (const struct event *event = events; event < events + count; event++, id++) {
+            value =
+                text_hash(event->actor_id, value + ((uint64_t)event->time_ms << 8) + event->type);
+            value = text_hash(event->detail, value);
+        }
     }
     *digest = (struct commit_digest){.last_event = last};
     return value;

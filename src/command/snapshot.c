@@ -10,6 +10,7 @@
 struct loading {
     struct simulation *simulation;
     struct snapshot_rules *rules;
+    struct text late_notes;
     struct decoder in; // one section's body
 };
 
@@ -78,6 +79,8 @@ static void save_notes(const struct simulation *simulation, struct buffer *out) 
 static bool load_notes(struct loading *loading) {
     struct text notes = decode_bytes(&loading->in, loading->in.rest.size);
     buffer_append(&loading->simulation->watcher_notes, notes.data, notes.size);
+    buffer_append(&loading->simulation->watcher_notes, loading->late_notes.data,
+                  loading->late_notes.size);
     return !loading->simulation->watcher_notes.failed;
 }
 
@@ -141,6 +144,10 @@ void snapshot_write_start(const struct simulation *simulation, struct buffer *ou
     buffer_free(&body);
 }
 
+void snapshot_write_end(size_t late_notes_size, struct buffer *out) {
+    buffer_append(out, &(uint64_t){late_notes_size}, sizeof(uint64_t));
+}
+
 void snapshot_write(const struct simulation *simulation, struct buffer *out) {
     snapshot_write_start(simulation, out);
     world_save(simulation->world, out);
@@ -170,6 +177,29 @@ static bool find_sections(struct decoder *in, struct text *bodies, struct error 
     return true;
 }
 
+// Cuts them off the end of `rest`, if the snapshot has notes.
+static bool find_late_notes(const struct text *bodies, struct text *rest, struct text *notes,
+                            struct error *error) {
+    size_t section = 0;
+    while (sections[section].load != load_notes) {
+        section++;
+    }
+    if (bodies[section].size == 0) {
+        return true;
+    }
+    uint64_t size = UINT64_MAX;
+    if (rest->size >= sizeof size) {
+        rest->size -= sizeof size;
+        memcpy(&size, rest->data + rest->size, sizeof size);
+    }
+    if (size > rest->size) {
+        return FAIL(error, ERROR_INVALID, "its snapshot is cut short");
+    }
+    *notes = text_from(*rest, rest->size - (size_t)size);
+    rest->size -= notes->size;
+    return true;
+}
+
 static bool load_sections(struct loading *loading, const struct text *bodies, struct error *error) {
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         loading->in = (struct decoder){bodies[i]};
@@ -188,7 +218,9 @@ struct simulation *snapshot_load(struct text snapshot, struct world_options opti
                                  struct snapshot_rules *rules, struct error *error) {
     struct decoder in = {snapshot};
     struct text bodies[COUNT_OF(sections)] = {0};
-    if (!find_sections(&in, bodies, error)) {
+    struct text late_notes = text_of("");
+    if (!find_sections(&in, bodies, error) ||
+        !find_late_notes(bodies, &in.rest, &late_notes, error)) {
         return NULL;
     }
     struct world *world = world_read(in.rest, options, error);
@@ -199,7 +231,8 @@ struct simulation *snapshot_load(struct text snapshot, struct world_options opti
         return NULL;
     }
     *rules = (struct snapshot_rules){text_of("")};
-    struct loading loading = {simulation_around(world, options.hash_seed, error), rules};
+    struct loading loading = {simulation_around(world, options.hash_seed, error), rules,
+                              late_notes};
     if (loading.simulation != NULL && !load_sections(&loading, bodies, error)) {
         simulation_destroy(loading.simulation);
         return NULL;

@@ -16,6 +16,8 @@ struct snapshot_rules {
 void snapshot_write(const struct simulation *simulation, struct buffer *out);
 // All that comes before the saved world, for a caller that saves the world a part at a time.
 void snapshot_write_start(const struct simulation *simulation, struct buffer *out);
+// If the simulation had notes at the start, more of them may follow the world, and then this must.
+void snapshot_write_end(size_t late_notes_size, struct buffer *out);
 
 // The simulation has no config until simulation_reconfigure gives it one. A snapshot from a newer
 // version gives ERROR_STORE_DAMAGED, and one that makes no sense ERROR_INVALID.

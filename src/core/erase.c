@@ -4,13 +4,12 @@
 
 #include <stdlib.h>
 
-// Bits by slot of the world's names.
-struct erased_names {
-    uint64_t *people;
-    uint64_t *words; // those of them that the rules do not have
+// What one of the world's names becomes, in each role.
+struct new_name {
+    uint32_t person, key, cause;
 };
 
-bool world_has_word(const struct world *world, struct text word) {
+static bool is_rules_word(const struct world *world, struct text word) {
     const struct rules *rules = rules_of(world);
     uint32_t name = dictionary_find(&world->scene->names, word);
     for (uint32_t label = 0; name != 0 && label < rules->label_count; label++) {
@@ -26,12 +25,38 @@ bool world_has_word(const struct world *world, struct text word) {
     return false;
 }
 
-static int64_t destroy_actors(struct scene *scene, const struct dictionary *ids) {
+static bool spare(struct erased_ids *erased, struct text text) {
+    struct censored unused;
+    return !erased_ids_censor(erased, ROLE_CAUSE, text, &unused) ||
+           erased_ids_add(erased, text, ERASED_NOWHERE);
+}
+
+bool world_list_erased(const struct world *world, const struct text *ids, size_t count,
+                       struct erased_ids *erased) {
+    const struct dictionary *actors = &world->scene->roster.ids;
+    const struct rules *rules = rules_of(world);
+    bool good = erased_ids_init(erased, actors->seed);
+    for (size_t i = 0; good && i < count; i++) {
+        good = erased_ids_add(erased, ids[i],
+                              is_rules_word(world, ids[i]) ? ERASED_AS_PERSON : ERASED_EVERYWHERE);
+    }
+    for (uint32_t label = 0; good && label < rules->label_count; label++) {
+        good = spare(erased, text_of(rules->labels[label]));
+    }
+    for (uint32_t slot = 1; good && slot < actors->slot_count; slot++) {
+        good = !dictionary_lists(actors, slot) ||
+               actors->entries[slot].text_size <= erased->shortest ||
+               spare(erased, dictionary_text(actors, slot));
+    }
+    return good;
+}
+
+static int64_t destroy_actors(struct scene *scene, const struct erased_ids *ids) {
     struct roster *roster = &scene->roster;
     int64_t count = 0;
-    for (uint32_t i = 1; i < ids->slot_count; i++) {
-        uint32_t slot = dictionary_find(&roster->ids, dictionary_text(ids, i));
-        if (slot == 0) {
+    for (uint32_t i = 1; i < ids->texts.slot_count; i++) {
+        uint32_t slot = dictionary_find(&roster->ids, dictionary_text(&ids->texts, i));
+        if (slot == 0 || erased_ids_kind(ids, i) == ERASED_NOWHERE) {
             continue;
         }
         if (roster_row(roster, slot) < roster->in_play) {
@@ -45,14 +70,15 @@ static int64_t destroy_actors(struct scene *scene, const struct dictionary *ids)
 }
 
 // An actor that is gone keeps a slot while it has events, and an id may have had many.
-static void rename_gone_actors(struct dictionary *slots, const struct dictionary *ids) {
+static void rename_gone_actors(struct dictionary *slots, const struct erased_ids *ids) {
+    struct censored unused;
     const struct text erased = text_of(ERASED_ID);
     uint32_t offset = (uint32_t)slots->texts.size;
     buffer_append(&slots->texts, erased.data, erased.size);
     for (uint32_t slot = 1; slot < slots->slot_count; slot++) {
         struct entry *entry = &slots->entries[slot];
         if (!entry->is_listed && entry->text_size > 0 &&
-            dictionary_find(ids, dictionary_text(slots, slot)) != 0) {
+            erased_ids_censor(ids, ROLE_ACTOR, dictionary_text(slots, slot), &unused)) {
             watch_notify(&slots->watch, 0, slot);
             entry->text_offset = offset;
             entry->text_size = (uint8_t)erased.size;
@@ -60,66 +86,69 @@ static void rename_gone_actors(struct dictionary *slots, const struct dictionary
     }
 }
 
-static void blank_events(struct event_log *log, struct erased_names names) {
+static void rename_in_events(struct event_log *log, const struct new_name *names) {
     for (uint64_t id = event_log_first_id(log); id <= log->last_id; id++) {
         struct stored_event *event = event_log_at(log, id);
         bool is_death = event->type == EVENT_DOWNED || event->type == EVENT_DIED;
-        if (is_death && bit_get(names.words, event->detail)) {
+        uint32_t detail = is_death ? names[event->detail].cause : event->detail;
+        uint32_t extra = is_death ? names[event->extra].person : names[event->extra].key;
+        if (detail != event->detail || extra != event->extra) {
             watch_notify(&log->watch, 0, id);
-            event->detail = 0;
-        }
-        if (bit_get(is_death ? names.people : names.words, event->extra)) {
-            watch_notify(&log->watch, 0, id);
-            event->extra = 0;
+            event->detail = detail;
+            event->extra = extra;
         }
     }
 }
 
-static void blank_actors(struct roster *roster, struct erased_names names) {
+static void rename_in_actors(struct roster *roster, const struct new_name *names) {
     struct table *table = &roster->table;
+    const uint32_t *attackers = table->columns[BUILT_IN_DOWNED_BY].words;
+    const uint32_t *causes = table->columns[BUILT_IN_DOWNED_CAUSE].words;
     for (size_t row = 0; row < table->rows; row++) {
-        if (bit_get(names.people, table->columns[BUILT_IN_DOWNED_BY].words[row])) {
-            table_put(table, BUILT_IN_DOWNED_BY, row, 0);
-        }
-        if (bit_get(names.words, table->columns[BUILT_IN_DOWNED_CAUSE].words[row])) {
-            table_put(table, BUILT_IN_DOWNED_CAUSE, row, 0);
-        }
+        table_put(table, BUILT_IN_DOWNED_BY, row, names[attackers[row]].person);
+        table_put(table, BUILT_IN_DOWNED_CAUSE, row, names[causes[row]].cause);
         FOR_EACH_INSTANCE(instance, &roster->instances, row) {
-            if (bit_get(names.people, instance->source)) {
+            if (names[instance->source].person != instance->source) {
                 instances_will_change(&roster->instances, row);
-                instance->source = 0;
+                instance->source = LOW_BITS(names[instance->source].person, SLOT_BITS);
             }
         }
     }
 }
 
-bool world_erase(struct world *world, const struct dictionary *ids, int64_t *count,
+// With no memory for what is left of a name, it is blank.
+static uint32_t censor_name(struct dictionary *names, uint32_t name, const struct erased_ids *ids,
+                            enum name_role role) {
+    struct censored censored;
+    return erased_ids_censor(ids, role, dictionary_text(names, name), &censored)
+               ? names_intern(names, censored_text(&censored))
+               : name;
+}
+
+bool world_erase(struct world *world, const struct erased_ids *ids, int64_t *count,
                  struct error *error) {
     struct scene *scene = world->scene;
     assert(world->hooks.count == 0);
-    size_t word_count = scene->names.slot_count / 64 + 1;
-    uint64_t *bits = calloc(2 * word_count, sizeof *bits);
-    if (bits == NULL || !buffer_reserve(&scene->roster.ids.texts, sizeof ERASED_ID)) {
-        free(bits);
+    const size_t name_count = scene->names.slot_count;
+    struct new_name *names = calloc(name_count, sizeof *names);
+    if (names == NULL || !buffer_reserve(&scene->roster.ids.texts, sizeof ERASED_ID)) {
+        free(names);
         return FAIL_NO_MEMORY(error);
-    }
-    struct erased_names names = {bits, bits + word_count};
-    bool has_names = false;
-    for (uint32_t i = 1; i < ids->slot_count; i++) {
-        uint32_t name = dictionary_find(&scene->names, dictionary_text(ids, i));
-        if (name != 0) {
-            has_names = true;
-            bit_put(names.people, name, true);
-            bit_put(names.words, name, !world_has_word(world, dictionary_text(ids, i)));
-        }
     }
     *count = destroy_actors(scene, ids);
     rename_gone_actors(&scene->roster.ids, ids);
-    if (has_names) {
-        blank_events(&scene->events, names);
-        blank_actors(&scene->roster, names);
+    bool has_changes = false;
+    for (uint32_t name = 1; name < name_count; name++) {
+        names[name].person = censor_name(&scene->names, name, ids, ROLE_PERSON);
+        names[name].key = censor_name(&scene->names, name, ids, ROLE_KEY);
+        names[name].cause = censor_name(&scene->names, name, ids, ROLE_CAUSE);
+        has_changes |= names[name].person != name || names[name].cause != name;
+    }
+    if (has_changes) {
+        rename_in_events(&scene->events, names);
+        rename_in_actors(&scene->roster, names);
         scene_sweep_names(scene, true);
     }
-    free(bits);
+    free(names);
     return true;
 }

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "core/actor.h"
-#include "core/dictionary.h"
+#include "core/erased_ids.h"
 
 // Stands for the actor in the kept events of one that has been erased.
 #define ERASED_ID "(erased)"
 
-// Whether the rules have this word too, which is then no trace of a player.
-bool world_has_word(const struct world *world, struct text word);
-// Destroys those that are actors, with no rules or hooks, and gives their number. It blanks them
-// all as sources and attackers, and as causes and keys unless the rules have that word.
-bool world_erase(struct world *world, const struct dictionary *ids, int64_t *count,
+// Makes the list for an erasure of these ids from this world. Free it even if memory ran out, which
+// gives false.
+bool world_list_erased(const struct world *world, const struct text *ids, size_t count,
+                       struct erased_ids *erased);
+// Destroys those that are actors, with no rules or hooks, and gives their number. It takes them all
+// out of sources, attackers, causes and keys.
+bool world_erase(struct world *world, const struct erased_ids *ids, int64_t *count,
                  struct error *error);

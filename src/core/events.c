@@ -36,6 +36,27 @@ struct event world_event(const struct world *world, uint64_t id) {
     return scene_event(world->scene, id);
 }
 
+void world_events(const struct world *world, uint64_t first_id, size_t count,
+                  struct event *events) {
+    const struct scene *scene = world->scene;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(
+            &scene->roster.ids.entries[event_log_at(&scene->events, first_id + i)->slot]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        events[i] = scene_event(scene, first_id + i);
+        __builtin_prefetch(events[i].actor_id.data);
+    }
+}
+
+uint64_t actor_note(const struct world *world, actor_handle actor) {
+    return table_get(&world->scene->roster.table, BUILT_IN_NOTE, row_of(world, actor));
+}
+
+void actor_set_note(struct world *world, actor_handle actor, uint64_t note) {
+    table_put(&world->scene->roster.table, BUILT_IN_NOTE, row_of(world, actor), note);
+}
+
 bool world_deaths(const struct world *world, size_t index, struct text *cause, uint64_t *count) {
     const struct deaths *deaths = &world->scene->deaths;
     if (index >= deaths->count) {

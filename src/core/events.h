@@ -60,6 +60,9 @@ const char *event_extra_name(enum event_type type);
 uint64_t world_first_event(const struct world *world);
 uint64_t world_last_event(const struct world *world);
 struct event world_event(const struct world *world, uint64_t id);
+// Several in a row. In a large world the cache misses of their actors' ids then overlap.
+enum { EVENTS_AT_ONCE = 32 };
+void world_events(const struct world *world, uint64_t first_id, size_t count, struct event *events);
 
 // What a command added to the life stat, or anything took from it, after its bounds.
 struct life_change {
@@ -69,12 +72,16 @@ struct life_change {
     bool is_command;
 };
 
-// Is told of things as they happen, and may change nothing. It may read the actor of a
-// `begin_play`, `end_play`, `downed` or `died`, whose effects have then not ended yet.
+// Is told of things as they happen, and may change nothing but its notes. It may read the actor
+// of a `begin_play`, `end_play`, `downed` or `died`, whose effects have then not ended yet.
 struct world_observer {
     void *context;
-    void (*event)(void *context, const struct event *event, uint64_t id);
+    void (*event)(void *context, enum event_type type, uint64_t id);
     void (*life_changed)(void *context, const struct life_change *change);
 };
 // It is borrowed, and kept through reloads and loads. NULL stops it.
 void world_observe(struct world *world, const struct world_observer *observer);
+// A number that the observer keeps with an actor, at first 0. It is saved, but it is no part of the
+// world's hash or of an export.
+uint64_t actor_note(const struct world *world, actor_handle actor);
+void actor_set_note(struct world *world, actor_handle actor, uint64_t note);

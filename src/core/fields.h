@@ -53,7 +53,8 @@ struct field {
     X(BUILT_IN_DICE, "dice", VALUE_REAL, FIELD_IS_STATE, 8)                      \
     X(BUILT_IN_AWAY, "away", VALUE_SINCE, FIELD_IS_STATE, 9)                     \
     X(BUILT_IN_ARCHETYPE_INDEX, "archetype_index", VALUE_REAL, FIELD_IS_DERIVED) \
-    X(BUILT_IN_SEEN, "seen", VALUE_COUNT, 0)
+    X(BUILT_IN_SEEN, "seen", VALUE_COUNT, 0)                                     \
+    X(BUILT_IN_NOTE, "note", VALUE_TOTAL, 0)
 
 enum built_in {
 #define X(id, ...) id,

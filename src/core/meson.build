@@ -9,6 +9,7 @@ core_sources = files(
   'dictionary.c',
   'effects.c',
   'erase.c',
+  'erased_ids.c',
   'event_log.c',
   'events.c',
   'explain.c',

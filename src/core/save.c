@@ -69,10 +69,18 @@ static void set_watches(struct scene *scene, struct world_saver *saver) {
     }
 }
 
-static bool is_on_a_pulse(const struct scene *scene, const struct column *column) {
+static bool changes_with_pulses(const struct scene *scene, size_t part) {
+    if (part < PART_FIRST_COLUMN) {
+        return part == PART_EVENTS;
+    }
     const struct rules *rules = scene->binding.rules;
-    return rules != NULL && column->kind == COLUMN_STAT && !column_is_retired(column) &&
-           rules->stats[column->definition].pulse != PULSE_COUNT;
+    const struct column *column = &scene->roster.table.columns[part - PART_FIRST_COLUMN];
+    if (rules == NULL || column_is_retired(column)) {
+        return false;
+    }
+    return column->kind == COLUMN_STAT
+               ? rules->stats[column->definition].pulse != PULSE_COUNT
+               : column->kind != COLUMN_BUILT_IN || part == PART_FIRST_COLUMN + BUILT_IN_INSTANCES;
 }
 
 struct world_saver *world_save_begin(struct world *world) {
@@ -88,9 +96,8 @@ struct world_saver *world_save_begin(struct world *world) {
     size_t pieces = 0;
     for (size_t i = 0; i < part_count; i++) {
         struct span span = part_span(scene, i);
-        bool pulses = i >= PART_FIRST_COLUMN &&
-                      is_on_a_pulse(scene, &scene->roster.table.columns[i - PART_FIRST_COLUMN]);
-        saver->parts[i] = (struct part){span, pieces, piece_count(span), pulses};
+        saver->parts[i] =
+            (struct part){span, pieces, piece_count(span), changes_with_pulses(scene, i)};
         pieces += piece_count(span);
     }
     saver->is_taken = calloc(pieces / 64 + 1, sizeof *saver->is_taken);
@@ -139,6 +146,10 @@ enum save_progress world_save_next(struct world_saver *saver, struct buffer *out
         }
     }
     return out->failed ? SAVE_OUT_OF_MEMORY : SAVE_MORE;
+}
+
+bool world_save_is_pressed(const struct world_saver *saver) {
+    return saver->next_part < saver->part_count || saver->waiting.size > 0;
 }
 
 void world_save_end(struct world_saver *saver) {

@@ -32,11 +32,6 @@ void scene_destroy(struct scene *scene) {
     }
 }
 
-void scene_tell_observer(const struct scene *scene) {
-    const struct event event = scene_event(scene, scene->events.last_id);
-    scene->observer->event(scene->observer->context, &event, scene->events.last_id);
-}
-
 bool scene_reserve_actor(struct scene *scene, size_t id_size) {
     struct roster *roster = &scene->roster;
     bool moves_cells = roster->table.rows == roster->table.capacity;

@@ -84,14 +84,12 @@ static inline struct event scene_event(const struct scene *scene, uint64_t id) {
     };
 }
 
-void scene_tell_observer(const struct scene *scene);
-
 // Fills in the time.
 static inline void scene_record_event(struct scene *scene, struct stored_event event) {
     event.time_ms = scene->time_ms;
     event_log_add(&scene->events, event);
     if (scene->observer != NULL) {
-        scene_tell_observer(scene);
+        scene->observer->event(scene->observer->context, event.type, scene->events.last_id);
     }
 }
 

@@ -100,5 +100,7 @@ struct world_saver *world_save_begin(struct world *world);
 // Appends about `wanted_size` bytes. SAVE_DONE comes with the last of them.
 enum save_progress world_save_next(struct world_saver *saver, struct buffer *out,
                                    size_t wanted_size);
+// Whether it has yet to give what a pulse would make it copy, or copies that it has made.
+bool world_save_is_pressed(const struct world_saver *saver);
 // Also abandons a save that is not done. NULL is allowed.
 void world_save_end(struct world_saver *saver);

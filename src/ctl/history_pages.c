@@ -10,7 +10,8 @@ bool history_pages_init(struct history_pages *pages, const struct options *optio
     for (size_t i = 0; i < types->count; i++) {
         buffer_printf(&pages->types, "%s%s", i > 0 ? "," : "", types->items[i]);
     }
-    return (types->count == 0 || history_types_check(buffer_text(&pages->types), error)) &&
+    return (types->count == 0 ||
+            history_types_parse(buffer_text(&pages->types), &(uint64_t){0}, error)) &&
            options_moment(options, OPTION_SINCE, &pages->since, error) &&
            options_moment(options, OPTION_UNTIL, &pages->until, error) &&
            (pages->since.first_ms <= pages->until.last_ms ||

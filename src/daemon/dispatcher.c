@@ -3,7 +3,12 @@
 #include "command/journal.h"
 #include "daemon/deadline.h"
 
-enum { QUICK_COMMANDS_PER_CLOCK_READ = 64, CATCH_UP_WORK = 200000, MOST_INTERRUPTIONS = 16 };
+enum {
+    QUICK_COMMANDS_PER_CLOCK_READ = 64,
+    CATCH_UP_WORK = 200000,
+    MOST_INTERRUPTIONS = 16,
+    LONGEST_FRAME_MS = 1000
+};
 
 // Tells storage how much of the time since the last reading a replay would spend again, which is
 // `changes` parts in `parts`. Returns whether the slice has time left.
@@ -17,9 +22,16 @@ static bool read_clock(struct dispatcher *dispatcher, unsigned changes, unsigned
     return now_ns < dispatcher->slice_end_ns;
 }
 
+// A game's frame never waits.
+static bool waits_for_snapshot(const struct dispatcher *dispatcher) {
+    const struct simulation *simulation = dispatcher->simulation;
+    return dispatcher->snapshot_lags &&
+           simulation->owed_until_ms - world_time_ms(simulation->world) > LONGEST_FRAME_MS;
+}
+
 // Works off the time that WORLD.ADVANCE has left owing. Returns whether the slice has time left.
 static bool catch_up(struct dispatcher *dispatcher) {
-    bool has_time = true;
+    bool has_time = !waits_for_snapshot(dispatcher);
     while (has_time && simulation_owes_time(dispatcher->simulation)) {
         // One instant at a time for subscribers, so that they hear every pulse, and in order.
         uint64_t budget = feed_wants_pulses(dispatcher->feed) ? 0 : CATCH_UP_WORK;
@@ -228,6 +240,9 @@ void dispatcher_run_interruptions(struct dispatcher *dispatcher) {
 }
 
 bool dispatcher_has_work(const struct dispatcher *dispatcher) {
+    if (waits_for_snapshot(dispatcher)) {
+        return false;
+    }
     return dispatcher_is_busy(dispatcher) || (!TAILQ_EMPTY(&dispatcher->roster->waiting) &&
                                               !storage_is_backed_up(dispatcher->storage));
 }

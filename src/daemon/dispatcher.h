@@ -16,6 +16,7 @@ struct dispatcher {
     struct storage *storage;
 
     struct connection *executing; // its EXEC runs to the end, even if it closes
+    bool snapshot_lags;           // so a long WORLD.ADVANCE waits; set in each turn
     uint64_t busy_since_ns;
     uint64_t slice_end_ns;
     bool has_shown_world;                   // in the replies to the connection that is being run

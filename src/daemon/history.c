@@ -15,8 +15,8 @@
 #include <stdlib.h>
 
 #define SECONDS(count) ((uint64_t)(count)*1000 * NS_PER_MS)
-// A transaction writes a page for each actor that it names, however many entries it has. Nobody
-// waits for this delay: a read ends it, and after a crash the store's journal has the entries.
+// A transaction costs a sync and some pages, however few entries it has. Nobody waits for this
+// delay: a read ends it, and after a crash the store's journal has the entries.
 #define SHORTEST_WRITE_DELAY_NS SECONDS(20)
 #define RETRY_NS SECONDS(1)
 #define TRIM_INTERVAL_NS SECONDS(600)
@@ -87,7 +87,7 @@ bool history_start(struct history *history, struct storage *storage, struct clie
 }
 
 static void seal_news(struct history *history) {
-    if (backlog_has_unsealed(&history->keeper.backlog)) {
+    if (keeper_has_unsealed(&history->keeper)) {
         keeper_seal(&history->keeper, storage_ticket_for_now(history->storage));
     }
 }
@@ -144,7 +144,9 @@ static void take_up_task(struct history *history) {
     }
     if (task->kind == TASK_WRITE) {
         drop_delivered(history);
-        history->trim_ns = task->has_more_to_trim ? 0 : uv_hrtime() + TRIM_INTERVAL_NS;
+        if (task->has_more_to_trim) {
+            history->trim_ns = 0;
+        }
         // Up to twice as long, or instances that started together would always write together.
         history->write_ns =
             uv_hrtime() + SHORTEST_WRITE_DELAY_NS +
@@ -202,13 +204,17 @@ static uint64_t start_task(struct history *history, uint64_t now_ns) {
         give(history, TASK_SCRUB);
         return NO_DEADLINE;
     }
-    bool is_urgent = question != NULL || is_erasing || backlog->sealed_size > HURRY_SIZE ||
+    bool is_urgent = question != NULL || is_erasing || backlog_size(backlog) > HURRY_SIZE ||
                      !has_written(history, history->keeper.unrepeatable_commit);
     bool is_due = history->is_failing || now_ns >= history->trim_ns;
     if (!is_due && !is_urgent && (backlog->first == NULL || now_ns < history->write_ns)) {
         return backlog->first != NULL ? history->write_ns : history->trim_ns;
     }
     task->delivery = backlog_deliver(backlog, storage_done(history->storage));
+    task->trims_by_age = is_due;
+    if (is_due) {
+        history->trim_ns = now_ns + TRIM_INTERVAL_NS;
+    }
     if (is_due || task->delivery.count > 0) {
         give(history, TASK_WRITE);
     }
@@ -256,7 +262,7 @@ void history_reconfigure(struct history *history) {
 
 void history_note_signalled_reload(struct history *history) {
     if (history->is_started) {
-        recorder_note(&history->keeper.recorder, "reloaded", "SIGHUP");
+        recorder_note(&history->keeper.recorder, TYPE_RELOADED, "SIGHUP");
     }
 }
 

@@ -69,15 +69,11 @@ static bool prepare_write(struct storage *storage, const struct write_plan *plan
 }
 
 // False if a snapshot had to be given up, and no write was started for that reason.
-static bool start_write(struct storage *storage, size_t waiting_clients, uint64_t *wake_ns) {
-    uint64_t now_ns = uv_hrtime();
-    require_whole(storage, &storage->journal.records);
-    struct write_plan plan = commits_plan(&storage->commits, now_ns,
-                                          journal_awaited_size(&storage->journal), waiting_clients);
+static bool follow_plan(struct storage *storage, struct write_plan plan, uint64_t *wake_ns) {
     *wake_ns = plan.wake_ns;
     if (plan.is_wanted && !plan.is_retry && !prepare_write(storage, &plan)) {
         log_line(LOG_LEVEL_WARNING, storage->startup.name, "out of memory for a snapshot");
-        commits_abandon_snapshot(&storage->commits, now_ns);
+        commits_abandon_snapshot(&storage->commits, uv_hrtime());
         *wake_ns = 0;
         return FAIL_NO_MEMORY(&storage->failure);
     }
@@ -85,6 +81,14 @@ static bool start_write(struct storage *storage, size_t waiting_clients, uint64_
         worker_give(&storage->worker, store_job_run, &storage->job);
     }
     return true;
+}
+
+static bool start_write(struct storage *storage, size_t waiting_clients, uint64_t *wake_ns) {
+    require_whole(storage, &storage->journal.records);
+    return follow_plan(storage,
+                       commits_plan(&storage->commits, uv_hrtime(),
+                                    journal_awaited_size(&storage->journal), waiting_clients),
+                       wake_ns);
 }
 
 static void end_snapshot(struct storage *storage) {
@@ -159,6 +163,7 @@ struct storage *storage_open(const char *name, const char *path, const struct co
         return NULL;
     }
     storage->job.path = path;
+    storage->job.watcher = watcher;
     storage->job.store = storage->startup.store;
     storage->commits = commits_resume(storage->startup.last_commit, storage->startup.snapshot_size);
     *simulation = storage->simulation = storage->startup.simulation;
@@ -243,6 +248,23 @@ uint64_t storage_run(struct storage *storage, size_t waiting_clients, bool has_o
     (void)start_write(storage, waiting_clients, &wake_ns);
     uint64_t quiet_ns = is_owed ? storage->commits.quiet_commit_ns : UINT64_MAX;
     return quiet_ns < wake_ns ? quiet_ns : wake_ns;
+}
+
+uint64_t storage_run_mid_command(struct storage *storage) {
+    uint64_t wake_ns = UINT64_MAX;
+    (void)follow_plan(storage, commits_plan_chunk(&storage->commits, uv_hrtime()), &wake_ns);
+    return wake_ns;
+}
+
+bool storage_snapshot_lags(const struct storage *storage) {
+    const struct world_saver *saver = storage->job.saver;
+    return commits_are_saving(&storage->commits) &&
+           (commits_have_long_replay(&storage->commits) ||
+            (saver != NULL && world_save_is_pressed(saver)));
+}
+
+void storage_note_pulse(struct storage *storage) {
+    commits_note_pulse(&storage->commits, uv_hrtime());
 }
 
 void storage_count_work(struct storage *storage, uint64_t work_ns) {

@@ -37,6 +37,12 @@ void storage_collect(struct storage *storage, size_t waiting_clients);
 // when it needs another turn, or UINT64_MAX.
 uint64_t storage_run(struct storage *storage, size_t waiting_clients, bool has_output,
                      bool clock_runs);
+// The same for the other turns. It only goes on with a snapshot that is under way.
+uint64_t storage_run_mid_command(struct storage *storage);
+// Whether more pulses would cost the snapshot under way much memory, or a recovery much time.
+bool storage_snapshot_lags(const struct storage *storage);
+// After a pulse of the realtime clock.
+void storage_note_pulse(struct storage *storage);
 // Counts time that a replay would spend again: on changes and on the clock, never on reads.
 void storage_count_work(struct storage *storage, uint64_t work_ns);
 

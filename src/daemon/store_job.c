@@ -2,7 +2,6 @@
 
 #include "command/journal.h"
 #include "command/snapshot.h"
-#include "daemon/heap.h"
 #include "host/settings.h"
 #include "store/backups.h"
 
@@ -28,26 +27,43 @@ static void seal(struct store_job *job, struct simulation *simulation) {
     journal->backup = (struct buffer){0};
 }
 
+// Returns whether that has ended the snapshot.
+static bool add_late_notes(struct store_job *job) {
+    if (job->watcher == NULL) {
+        return true;
+    }
+    size_t start = job->chunk.size;
+    bool has_more =
+        job->watcher->save_late(job->watcher->context, SNAPSHOT_CHUNK_SIZE, &job->chunk);
+    job->late_notes_size += job->chunk.size - start;
+    if (!has_more) {
+        snapshot_write_end(job->late_notes_size, &job->chunk);
+    }
+    return !has_more;
+}
+
 static bool make_chunk(struct store_job *job, struct simulation *simulation, bool is_first) {
     job->chunk.size = 0;
     if (is_first) {
         store_job_end_snapshot(job);
         snapshot_write_start(simulation, &job->chunk);
+        job->late_notes_size = 0;
         job->saver = world_save_begin(simulation->world);
     }
-    enum save_progress progress =
-        job->saver != NULL ? world_save_next(job->saver, &job->chunk, SNAPSHOT_CHUNK_SIZE)
-                           : SAVE_OUT_OF_MEMORY;
+    enum save_progress progress = is_first ? SAVE_OUT_OF_MEMORY : SAVE_DONE;
+    if (job->saver != NULL) {
+        progress = world_save_next(job->saver, &job->chunk, SNAPSHOT_CHUNK_SIZE);
+    }
     if (progress != SAVE_MORE) {
         store_job_end_snapshot(job);
     }
-    if (progress == SAVE_OUT_OF_MEMORY) {
+    job->write.is_last_chunk = progress == SAVE_DONE && add_late_notes(job);
+    if (progress == SAVE_OUT_OF_MEMORY || job->chunk.failed) {
         buffer_free(&job->chunk);
         return false;
     }
     job->write.chunk = buffer_text(&job->chunk);
     job->write.is_first_chunk = is_first;
-    job->write.is_last_chunk = progress == SAVE_DONE;
     return true;
 }
 
@@ -80,9 +96,6 @@ void store_job_run(void *user) {
     if (job->succeeded && job->write.is_last_chunk) {
         buffer_free(&job->chunk);
         job->has_scrubbed = job->scrubs && store_scrub(job->store, &job->error);
-        if (job->scrubs) {
-            heap_give_back(); // the file was rebuilt in memory
-        }
     }
     job->end_ns = uv_hrtime();
 }

@@ -5,12 +5,14 @@
 #include "command/simulation.h"
 #include "host/paths.h"
 #include "store/commits.h"
-#include "store/store.h"
+#include "store/recover.h"
 
 struct store_job {
     struct store *store;
     const char *path;
-    struct world_saver *saver; // while a snapshot has chunks to give
+    const struct storage_watcher *watcher; // or NULL
+    struct world_saver *saver;             // while a snapshot has more of the world to give
+    size_t late_notes_size;                // so far
 
     struct buffer backup; // to be written first
     struct store_write write;

@@ -29,10 +29,23 @@ static void follow_clock(struct instance *instance) {
     pacing_follow(&instance->pacing, now_ns, game_listen(&instance->game, now_ns));
 }
 
+static uint64_t count_pulses(const struct world *world) {
+    uint64_t count = 0;
+    for (enum pulse pulse = 0; pulse < PULSE_COUNT; pulse++) {
+        count += world_pulse_count(world, pulse);
+    }
+    return count;
+}
+
 static void run_clock(struct instance *instance) {
+    const struct world *world = instance->simulation->world;
+    uint64_t pulses = count_pulses(world);
     uint64_t spent_ns = pacing_run(&instance->pacing);
-    if (world_actors_in_play(instance->simulation->world) > 0) {
+    if (world_actors_in_play(world) > 0) {
         storage_count_work(instance->storage, spent_ns);
+    }
+    if (count_pulses(world) != pulses) {
+        storage_note_pulse(instance->storage);
     }
 }
 
@@ -94,6 +107,7 @@ static void take_turn(struct turn *turn) {
         reload(turn);
     }
     clients_retry(&instance->clients);
+    dispatcher->snapshot_lags = storage_snapshot_lags(instance->storage);
     if (dispatcher_has_work(dispatcher)) {
         dispatcher_run(dispatcher);
         instance_log_decision(instance, false);
@@ -109,6 +123,9 @@ static void take_turn(struct turn *turn) {
         deadline_ns = earlier(deadline_ns, feed_run(&instance->feed));
         deadline_ns = earlier(deadline_ns, history_run(instance->history));
         deadline_ns = earlier(deadline_ns, commit(instance));
+    } else {
+        deadline_ns = earlier(deadline_ns, storage_run_mid_command(instance->storage));
+        dispatcher->snapshot_lags = storage_snapshot_lags(instance->storage);
     }
     clients_flush(&instance->clients, storage_released(instance->storage));
     if (plan_next(turn, earlier(deadline_ns, clients_sweep(&instance->clients)))) {
@@ -130,6 +147,7 @@ static bool wind_down(struct turn *turn) {
 static void take_last_turn(struct turn *turn) {
     struct instance *instance = turn->instance;
     bool is_busy = dispatcher_is_busy(&instance->dispatcher);
+    instance->dispatcher.snapshot_lags = false;
     if (is_busy && uv_hrtime() < turn->give_up_ns) {
         dispatcher_run(&instance->dispatcher);
         return;

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
-enum { MB = 1 << 20, DELIVERY_SIZE = MB / 2, SAVED_WHOLE_SIZE = MB, KEPT_OPEN_SIZE = MB };
+enum { MB = 1 << 20, DELIVERY_SIZE = MB, BATCH_SIZE = 32 << 10 };
 
 static const size_t room_for[] = {
-    [WORTH_DETAIL] = (size_t)8 * MB,      [WORTH_EVENT] = (size_t)12 * MB,
-    [WORTH_DEAD_ACTOR] = (size_t)32 * MB, [WORTH_DEATH] = (size_t)128 * MB,
-    [WORTH_ERASURE] = SIZE_MAX,
+    [WORTH_DETAIL] = (size_t)6 * MB,
+    [WORTH_EVENT] = (size_t)8 * MB,
+    [WORTH_DEAD_ACTOR] = (size_t)32 * MB,
+    [WORTH_DEATH] = (size_t)128 * MB,
 };
 
 void backlog_free(struct backlog *backlog) {
@@ -17,30 +18,17 @@ void backlog_free(struct backlog *backlog) {
     buffer_free(&backlog->open);
 }
 
-static void count_dropped(struct backlog *backlog) {
-    backlog->open_dropped++;
-    backlog->dropped++;
+void backlog_count_dropped(struct backlog *backlog, size_t count) {
+    backlog->open_dropped += count;
+    backlog->dropped += count;
 }
 
-bool backlog_admit(struct backlog *backlog, enum worth worth) {
+bool backlog_admit(struct backlog *backlog, enum worth worth, size_t count) {
     if (backlog_size(backlog) < room_for[worth]) {
         return true;
     }
-    count_dropped(backlog);
+    backlog_count_dropped(backlog, count);
     return false;
-}
-
-void backlog_add(struct backlog *backlog, const struct history_entry *entry) {
-    size_t start = backlog->open.size;
-    entry_encode(entry, &backlog->open);
-    if (backlog->open.failed) {
-        backlog->open.failed = false;
-        backlog->open.size = start;
-        count_dropped(backlog);
-        return;
-    }
-    backlog->open_count++;
-    backlog->open_has_vital |= entry_is_vital(entry);
 }
 
 static bool append_batch(struct backlog *backlog, const struct batch *header, const char *entries) {
@@ -49,32 +37,49 @@ static bool append_batch(struct backlog *backlog, const struct batch *header, co
         return false;
     }
     *batch = *header;
+    batch->serial = ++backlog->last_serial;
     memcpy(batch->entries, entries, header->size);
     *(backlog->last != NULL ? &backlog->last->next : &backlog->first) = batch;
     backlog->last = batch;
-    backlog->sealed_size += sizeof *batch + batch->size;
+    backlog->batches_size += sizeof *batch + batch->size;
     return true;
+}
+
+// With no memory for a batch, the entries stay where they are.
+static void cut_batch(struct backlog *backlog) {
+    const struct batch header = {
+        .commit = UINT64_MAX, .dropped = backlog->open_dropped, .size = backlog->open.size};
+    if (append_batch(backlog, &header, buffer_text(&backlog->open).data)) {
+        backlog->open.size = backlog->open_dropped = 0;
+        if (backlog->first_unsealed == NULL) {
+            backlog->first_unsealed = backlog->last;
+        }
+    }
+}
+
+void backlog_end_entry(struct backlog *backlog) {
+    entry_end(&backlog->open);
+    if (backlog->open.failed) {
+        backlog->open.failed = false;
+        backlog->open.size = backlog->entry_start;
+        backlog_count_dropped(backlog, 1);
+    } else if (backlog->open.size >= BATCH_SIZE) {
+        cut_batch(backlog);
+    }
 }
 
 void backlog_seal(struct backlog *backlog, uint64_t commit, int64_t unix_ms, bool is_recovered) {
     // While the file is away and the backlog full, a count alone must not make it grow for ever.
-    if (backlog->open.size == 0 && backlog_size(backlog) >= room_for[WORTH_DETAIL]) {
-        return;
+    if (backlog->open.size > 0 || backlog->first_unsealed != NULL ||
+        backlog_size(backlog) < room_for[WORTH_DETAIL]) {
+        cut_batch(backlog);
     }
-    const struct batch header = {.commit = commit,
-                                 .unix_ms = unix_ms,
-                                 .is_recovered = is_recovered,
-                                 .dropped = backlog->open_dropped,
-                                 .plain_count = backlog->open_has_vital ? 0 : backlog->open_count,
-                                 .size = backlog->open.size};
-    if (append_batch(backlog, &header, buffer_text(&backlog->open).data)) {
-        backlog->open.size = 0;
-        backlog->open_count = backlog->open_dropped = 0;
-        backlog->open_has_vital = false;
-        if (backlog->open.capacity > KEPT_OPEN_SIZE) {
-            buffer_free(&backlog->open);
-        }
+    for (struct batch *batch = backlog->first_unsealed; batch != NULL; batch = batch->next) {
+        batch->commit = commit;
+        batch->unix_ms = unix_ms;
+        batch->is_recovered = is_recovered;
     }
+    backlog->first_unsealed = NULL;
 }
 
 struct delivery backlog_deliver(const struct backlog *backlog, uint64_t done_commit) {
@@ -97,47 +102,30 @@ void backlog_drop_delivered(struct backlog *backlog, struct delivery delivery) {
     for (size_t i = 0; i < delivery.count; i++) {
         struct batch *batch = backlog->first;
         backlog->first = batch->next;
-        backlog->sealed_size -= sizeof *batch + batch->size;
+        backlog->batches_size -= sizeof *batch + batch->size;
         free(batch);
     }
     backlog->last = backlog->first != NULL ? backlog->last : NULL;
 }
 
-// Gives how many entries it left out.
-static uint64_t keep_vital_entries(struct text entries, struct buffer *kept) {
-    struct decoder in = {entries};
-    uint64_t left_out = 0;
-    for (struct history_entry entry; entry_decode(&in, &entry);) {
-        if (entry_is_vital(&entry)) {
-            entry_encode(&entry, kept);
-        } else {
-            left_out++;
+bool backlog_save(const struct backlog *backlog, uint64_t commit, uint64_t *saved_serial,
+                  size_t wanted_size, struct buffer *out) {
+    size_t start = out->size;
+    for (const struct batch *batch = backlog->first; batch != NULL && batch->commit <= commit;
+         batch = batch->next) {
+        if (batch->serial <= *saved_serial) {
+            continue;
         }
-    }
-    return left_out;
-}
-
-void backlog_save(const struct backlog *backlog, struct buffer *out) {
-    struct buffer vital = {0};
-    size_t size = 0;
-    for (const struct batch *batch = backlog->first; batch != NULL; batch = batch->next) {
-        struct text entries = {batch->entries, batch->size};
-        uint64_t dropped = batch->dropped;
-        // What a replay brought back has had no chance to be written, and this ends its journal.
-        size += batch->is_recovered ? 0 : batch->size;
-        if (size > SAVED_WHOLE_SIZE && !batch->is_recovered) {
-            vital.size = 0;
-            dropped +=
-                batch->plain_count > 0 ? batch->plain_count : keep_vital_entries(entries, &vital);
-            entries = buffer_text(&vital);
+        if (out->size - start >= wanted_size) {
+            return true;
         }
+        *saved_serial = batch->serial;
         encode_unsigned(out, batch->commit);
         encode_unsigned(out, (uint64_t)batch->unix_ms);
-        encode_unsigned(out, dropped);
-        encode_text(out, entries);
+        encode_unsigned(out, batch->dropped);
+        encode_text(out, (struct text){batch->entries, batch->size});
     }
-    out->failed |= vital.failed;
-    buffer_free(&vital);
+    return false;
 }
 
 void backlog_load(struct backlog *backlog, struct text saved) {

@@ -5,15 +5,14 @@
 
 #include "history/entry.h"
 
-// The entries of one commit of the store, or of a part of one. It does not change once it is
-// sealed.
+// Entries of one commit of the store. It does not change once it is sealed.
 struct batch {
     struct batch *next;
-    uint64_t commit;
+    uint64_t serial; // counts from 1
+    uint64_t commit; // UINT64_MAX until it is sealed
     int64_t unix_ms;
-    bool is_recovered;  // after a crash, so the file may have it already
-    uint64_t dropped;   // entries for which there was no room
-    size_t plain_count; // of its entries, if none is vital; else 0
+    bool is_recovered; // after a crash, so the file may have it already
+    uint64_t dropped;  // entries for which there was no room
     size_t size;
     char entries[];
 };
@@ -26,35 +25,45 @@ struct delivery {
 
 // Starts zeroed.
 struct backlog {
-    struct batch *first, *last;
-    size_t sealed_size;
-    struct buffer open; // entries since the last seal
-    size_t open_count;
-    bool open_has_vital;
+    struct batch *first, *first_unsealed, *last;
+    uint64_t last_serial;
+    size_t batches_size;
+    struct buffer open; // entries that are in no batch yet
+    size_t entry_start; // of the one that is being added
     uint64_t open_dropped;
     uint64_t dropped; // since the daemon started
 };
 
 // As the backlog grows, these are dropped in turn.
-enum worth { WORTH_DETAIL, WORTH_EVENT, WORTH_DEAD_ACTOR, WORTH_DEATH, WORTH_ERASURE };
+enum worth { WORTH_DETAIL, WORTH_EVENT, WORTH_DEAD_ACTOR, WORTH_DEATH };
 
 void backlog_free(struct backlog *backlog);
 static inline size_t backlog_size(const struct backlog *backlog) {
-    return backlog->sealed_size + backlog->open.size;
+    return backlog->batches_size + backlog->open.size;
 }
-// False if there is no room for something of that worth, which then counts as dropped.
-bool backlog_admit(struct backlog *backlog, enum worth worth);
-void backlog_add(struct backlog *backlog, const struct history_entry *entry);
+void backlog_count_dropped(struct backlog *backlog, size_t count);
+// False if there is no room for a few things of that worth, which then count as dropped.
+bool backlog_admit(struct backlog *backlog, enum worth worth, size_t count);
+// The entry's fields are put into the buffer that this gives, until backlog_end_entry.
+static inline struct buffer *backlog_begin_entry(struct backlog *backlog, unsigned type,
+                                                 int64_t time_ms, struct text actor) {
+    backlog->entry_start = backlog->open.size;
+    entry_begin(&backlog->open, type, time_ms, actor);
+    return &backlog->open;
+}
+void backlog_end_entry(struct backlog *backlog);
 
 static inline bool backlog_has_unsealed(const struct backlog *backlog) {
-    return backlog->open.size > 0 || backlog->open_dropped > 0;
+    return backlog->open.size > 0 || backlog->open_dropped > 0 || backlog->first_unsealed != NULL;
 }
-// Makes a batch of what was added since the last seal.
+// Gives a commit to all that was added since the last seal.
 void backlog_seal(struct backlog *backlog, uint64_t commit, int64_t unix_ms, bool is_recovered);
 // The oldest batches, up to `done_commit`: a transaction's worth, and never half of a commit.
 struct delivery backlog_deliver(const struct backlog *backlog, uint64_t done_commit);
 void backlog_drop_delivered(struct backlog *backlog, struct delivery delivery);
 
-// Of a long backlog only the deaths and erasures are saved, and the rest counts as dropped.
-void backlog_save(const struct backlog *backlog, struct buffer *out);
+// Appends about `wanted_size` bytes of the batches up to `commit`, and returns whether there are
+// more. `*saved_serial` starts at 0. Batches that are delivered between two calls are left out.
+bool backlog_save(const struct backlog *backlog, uint64_t commit, uint64_t *saved_serial,
+                  size_t wanted_size, struct buffer *out);
 void backlog_load(struct backlog *backlog, struct text saved);

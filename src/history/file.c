@@ -8,57 +8,45 @@
 
 enum {
     APPLICATION_ID = 0x53525648,
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     BUSY_TIMEOUT_MS = 250,
     MAX_LOG_SIZE = 16 << 20,
 };
 
-#define SQL_FORM_TEXT " TEXT"
-#define SQL_FORM_NAME " INTEGER"
-#define SQL_FORM_INTEGER " INTEGER"
-#define SQL_FORM_NUMBER " NUMERIC"
-#define SQL_FORM_STATS " TEXT"
-#define SQL_FORM_EXPORT " TEXT"
-#define DECLARED(column, name, form) ", " name SQL_##form
-#define ROW \
-    "(entry INTEGER PRIMARY KEY, unix_ms INTEGER, time_ms INTEGER" ENTRY_COLUMNS(DECLARED) ")"
-#define SPELT(name) "(SELECT name FROM names WHERE number = " name ") AS " name
-#define SHOWN_FORM_TEXT(name) name
-#define SHOWN_FORM_NAME(name) SPELT(name)
-#define SHOWN_FORM_INTEGER(name) name
-#define SHOWN_FORM_NUMBER(name) name
-#define SHOWN_FORM_STATS(name) name
-#define SHOWN_FORM_EXPORT(name) name
-#define SHOWN(column, name, form) ", " SHOWN_##form(name)
+#define FIELD(from, key) "json_extract(" from ".value, '$." key "')"
+#define SHOWN(column, name, key, form) ", " FIELD("line", key) " AS " name
+#define EXTENT \
+    " first_entry INTEGER, last_entry INTEGER, first_ms INTEGER, last_ms INTEGER, types INTEGER"
 
 // clang-format off
 static const char tables[] =
     "CREATE TABLE progress (store_id TEXT, last_commit INTEGER, unix_ms INTEGER,"
-    " last_entry INTEGER);"
-    "INSERT INTO progress VALUES ('', 0, 0, 0);"
-    "CREATE TABLE names (number INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,"
-    " last_entry INTEGER DEFAULT 0, last_death INTEGER DEFAULT 0,"
-    " played_ms INTEGER, joined_ms INTEGER);"
-    "CREATE TABLE entry_rows " ROW ";"
-    "CREATE INDEX entries_by_actor ON entry_rows (actor, unix_ms);"
-    "CREATE INDEX entries_by_time ON entry_rows (unix_ms);"
-    "CREATE TABLE death_rows " ROW ";"
-    "CREATE INDEX deaths_by_actor ON death_rows (actor, unix_ms);"
-    "CREATE INDEX deaths_by_time ON death_rows (unix_ms);"
-    "CREATE INDEX deaths_in_brief ON death_rows (unix_ms, cause, lived_ms, type)"
-    " WHERE type = 'died';"
-    "CREATE TABLE recap_rows (entry INTEGER, place INTEGER, cause INTEGER, by INTEGER,"
-    " amount NUMERIC, PRIMARY KEY (entry, place)) WITHOUT ROWID;";
+    " last_entry INTEGER, last_death_pack INTEGER, last_pack INTEGER);"
+    "INSERT INTO progress VALUES ('', 0, 0, 0, 0, " SQL_FIRST_PLAIN_PACK ");"
+    "CREATE TABLE types (number INTEGER PRIMARY KEY, name TEXT);"
+    "CREATE TABLE packs (number INTEGER PRIMARY KEY," EXTENT ", lines TEXT);"
+    "CREATE TABLE segments (number INTEGER PRIMARY KEY," EXTENT ");"
+    "CREATE TABLE postings (number INTEGER PRIMARY KEY, bytes BLOB);"
+    "CREATE TABLE lives (hash INTEGER PRIMARY KEY, played_ms INTEGER, unix_ms INTEGER);";
 
-static const char views[] =
-    "CREATE VIEW entries AS SELECT entry, unix_ms, time_ms" ENTRY_COLUMNS(SHOWN) ","
-    " datetime(unix_ms / 1000, 'unixepoch') AS utc"
-    " FROM (SELECT * FROM entry_rows UNION ALL SELECT * FROM death_rows);"
-    "CREATE VIEW deaths AS SELECT entry, unix_ms, time_ms, " SPELT("actor") ", " SPELT("cause") ", "
-    SPELT("by") ", lived_ms, archetype, stats, states, effects,"
-    " datetime(unix_ms / 1000, 'unixepoch') AS utc FROM death_rows WHERE type = 'died';"
-    "CREATE VIEW recaps AS SELECT entry, place, " SPELT("cause") ", " SPELT("by") ", amount"
-    " FROM recap_rows;";
+#define ENTRY "first_entry + " FIELD("line", "n")
+#define UNIX_MS "first_ms + " FIELD("line", "u")
+#define LINES " FROM packs, json_each(lines) AS line"
+#define ARE_DEATHS " WHERE number < " SQL_FIRST_PLAIN_PACK
+#define TYPE "(SELECT name FROM types WHERE number = " FIELD("line", "y") ")"
+#define UTC "datetime((" UNIX_MS ") / 1000, 'unixepoch') AS utc"
+static const char *const views[] = {
+    "CREATE VIEW entries AS SELECT " ENTRY " AS entry, " UNIX_MS " AS unix_ms, " TYPE " AS type"
+    ENTRY_COLUMNS(SHOWN) ", " UTC LINES,
+
+    "CREATE VIEW deaths AS SELECT entry, unix_ms, time_ms, actor, cause, by, lived_ms, archetype,"
+    " stats, states, effects, utc FROM (SELECT " ENTRY " AS entry, " UNIX_MS " AS unix_ms"
+    ENTRY_COLUMNS(SHOWN) ", " UTC LINES ARE_DEATHS " AND " TYPE " = 'died')",
+
+    "CREATE VIEW recaps AS SELECT " ENTRY " AS entry, harm.key + 1 AS place, "
+    FIELD("harm", "c") " AS cause, " FIELD("harm", "b") " AS by, " FIELD("harm", "m") " AS amount"
+    LINES ", json_each(line.value, '$.R') AS harm" ARE_DEATHS,
+};
 // clang-format on
 
 static void note_failure(struct history_file *file) {
@@ -76,11 +64,18 @@ static void note_failure(struct history_file *file) {
                                   : sqlite3_errmsg(file->database));
 }
 
-static void fail_with(struct history_file *file, const char *message) {
+void file_fail(struct history_file *file, const char *message) {
     if (!file->has_failed) {
         file->has_failed = true;
         error_set(&file->error, ERROR_STORAGE, "%s", message);
     }
+}
+
+void file_free_buffer(struct history_file *file, struct buffer *buffer) {
+    if (buffer->failed) {
+        file_fail(file, "out of memory");
+    }
+    buffer_free(buffer);
 }
 
 void file_run(struct history_file *file, const char *script) {
@@ -136,29 +131,16 @@ int64_t file_integer(struct history_file *file, sqlite3_stmt *statement, int64_t
     return value;
 }
 
-static bool is_plain_utf8(struct text text) {
-    while (text.size > 0) {
-        uint32_t code_point = (unsigned char)text.data[0];
-        size_t size = code_point < 0x80 ? 1 : text_decode_utf8(text, &code_point);
-        if (size == 0 || code_point == 0) {
-            return false;
-        }
-        text = text_from(text, size);
-    }
-    return true;
-}
-
 void statement_bind(sqlite3_stmt *statement, int parameter, struct text text) {
-    if (statement != NULL && is_plain_utf8(text)) {
-        (void)sqlite3_bind_text(statement, parameter, text.data, (int)text.size, SQLITE_STATIC);
-    } else if (statement != NULL) {
-        (void)sqlite3_bind_blob(statement, parameter, text.data, (int)text.size, SQLITE_STATIC);
+    if (statement != NULL) {
+        (void)sqlite3_bind_text64(statement, parameter, text.data, text.size, SQLITE_STATIC,
+                                  SQLITE_UTF8);
     }
 }
 
-struct text statement_text(sqlite3_stmt *statement, int column) {
-    const char *data = (const char *)sqlite3_column_text(statement, column);
-    return (struct text){data, (size_t)sqlite3_column_bytes(statement, column)};
+struct text statement_bytes(sqlite3_stmt *statement, int column) {
+    const char *data = sqlite3_column_blob(statement, column);
+    return (struct text){data != NULL ? data : "", (size_t)sqlite3_column_bytes(statement, column)};
 }
 
 // A statement that stands on a row keeps a read transaction open, and the log from being emptied.
@@ -187,6 +169,19 @@ static int limit_log(void *context, sqlite3 *database, const char *name, int pag
     return SQLITE_OK;
 }
 
+static void make_views(struct history_file *file) {
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        file_run(file, views[i]);
+    }
+    for (enum entry_type type = 0; type < TYPE_COUNT; type++) {
+        if (entry_type_name(type) != NULL) {
+            sqlite3_stmt *row = FILE_QUERY(file, "INSERT INTO types VALUES (?, ?)", type);
+            statement_bind(row, 2, text_of(entry_type_name(type)));
+            (void)file_step(file, row);
+        }
+    }
+}
+
 static void check_or_make_tables(struct history_file *file) {
     int64_t application = file_integer(file, file_statement(file, "PRAGMA application_id"), 0);
     int64_t version = file_integer(file, file_statement(file, "PRAGMA user_version"), 0);
@@ -199,12 +194,12 @@ static void check_or_make_tables(struct history_file *file) {
                        HISTORY_PAGE_SIZE, APPLICATION_ID, FORMAT_VERSION);
         file_run(file, header);
         file_run(file, tables);
-        file_run(file, views);
+        make_views(file);
         file_run(file, "COMMIT");
     } else if (application != APPLICATION_ID) {
-        fail_with(file, "it is another program's database; move it away");
+        file_fail(file, "it is another program's database; move it away");
     } else if (version != FORMAT_VERSION) {
-        fail_with(file, "a newer survivald wrote it; upgrade, or move it away");
+        file_fail(file, "another version of survivald wrote it; use that, or move it away");
     }
 }
 
@@ -214,7 +209,7 @@ static void open_file(struct history_file *file) {
     if (made >= 0) {
         (void)close(made);
     } else if (errno != EEXIST) {
-        fail_with(file, strerror(errno));
+        file_fail(file, strerror(errno));
         return;
     }
     if (sqlite3_open_v2(file->path, &file->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
@@ -227,7 +222,7 @@ static void open_file(struct history_file *file) {
     // Erasure counts on freed pages being zeroed, and on no temporary file being written.
     file_run(file, "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
                    "PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF;"
-                   "PRAGMA cache_size = -8192");
+                   "PRAGMA cache_size = -1024");
     check_or_make_tables(file);
 }
 
@@ -274,7 +269,7 @@ void file_remove_damaged(struct history_file *file) {
         char path[PATH_MAX + 32];
         (void)snprintf(path, sizeof path, "%s-damaged%s", file->path, suffixes[i]);
         if (unlink(path) != 0 && errno != ENOENT) {
-            fail_with(file, strerror(errno));
+            file_fail(file, strerror(errno));
         }
     }
 }

@@ -8,6 +8,10 @@
 
 enum { HISTORY_PAGE_SIZE = 4096, MAX_STATEMENTS = 48 };
 
+// The packs of `downed` and `died` entries are numbered from 0, and the others from here.
+#define FIRST_PLAIN_PACK INT64_C(0x10000000000)
+#define SQL_FIRST_PLAIN_PACK "0x10000000000"
+
 struct history_limits {
     int64_t keep_ms; // 0: history is off, and a file that is there only has erasures done in it
     int64_t max_size;
@@ -27,8 +31,6 @@ struct history_file {
     struct error error;
     bool is_damaged;
     bool was_set_aside; // since its user last looked
-
-    int64_t removed_rows, name_count; // since, and at, the last sweep of the names
 };
 
 // Opens the file if it is not open, and makes it if there is none. False if that failed, or if
@@ -41,6 +43,10 @@ void file_close(struct history_file *file);
 void file_empty_log(struct history_file *file);
 // Deletes the file that was set aside, if there is one.
 void file_remove_damaged(struct history_file *file);
+
+void file_fail(struct history_file *file, const char *message);
+// Fails the task if the buffer ran out of memory.
+void file_free_buffer(struct history_file *file, struct buffer *buffer);
 
 void file_run(struct history_file *file, const char *script);
 // A statement with nothing bound. `sql` is static, and is prepared once. NULL on failure, which
@@ -57,7 +63,6 @@ bool file_step(struct history_file *file, sqlite3_stmt *statement);
 // The first value of its first row, or `fallback` if there is none or it is NULL.
 int64_t file_integer(struct history_file *file, sqlite3_stmt *statement, int64_t fallback);
 
-// As TEXT, or as a BLOB if it is not UTF-8, which would trip other readers. It is not copied.
+// It is not copied.
 void statement_bind(sqlite3_stmt *statement, int parameter, struct text text);
-// `data` is NULL for NULL.
-struct text statement_text(sqlite3_stmt *statement, int column);
+struct text statement_bytes(sqlite3_stmt *statement, int column);

@@ -14,8 +14,8 @@ static void after_change(void *keeper, const struct call *call) {
 
 static bool after_erasure(void *context, const struct call *call, int64_t count) {
     struct keeper *keeper = context;
+    recorder_erase(&keeper->recorder, call->words + 1, call->count - 1);
     for (size_t word = 1; word < call->count; word++) {
-        recorder_erase(&keeper->recorder, call->words[word]);
         erasures_add_id(&keeper->erasures, call->words[word]);
     }
     recorder_note_command(&keeper->recorder, call);
@@ -28,6 +28,11 @@ int64_t keeper_now_unix_ms(void) {
     struct timespec now;
     (void)clock_gettime(CLOCK_REALTIME, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+bool keeper_has_unsealed(struct keeper *keeper) {
+    recorder_catch_up(&keeper->recorder);
+    return backlog_has_unsealed(&keeper->backlog);
 }
 
 static void seal(struct keeper *keeper, uint64_t commit, int64_t unix_ms, bool is_recovered) {
@@ -54,17 +59,19 @@ static void on_loaded(void *context, struct simulation *simulation, uint64_t com
     keeper->simulation = simulation;
     keeper->last_commit = keeper->erasures.waiting.commit = commit;
     simulation->watcher = &keeper->watcher;
+    keeper->recorder.roaming = &simulation->roaming;
     recorder_watch(&keeper->recorder, simulation->world, keeper->recorder.is_on);
-    backlog_load(&keeper->backlog, decode_text(&in, SIZE_MAX));
     erasures_load(&keeper->erasures, decode_text(&in, SIZE_MAX));
+    struct text harms = decode_text(&in, SIZE_MAX);
     if (keeper->recorder.is_on) {
-        harms_load(&keeper->recorder.harms, simulation->world, decode_text(&in, SIZE_MAX));
+        harms_load(&keeper->recorder.harms, simulation->world, harms);
     }
+    backlog_load(&keeper->backlog, in.rest);
 }
 
 static void on_replayed(void *context, uint64_t commit, int64_t unix_ms) {
     struct keeper *keeper = context;
-    if (backlog_has_unsealed(&keeper->backlog)) {
+    if (keeper_has_unsealed(keeper)) {
         seal(keeper, commit, unix_ms > 0 ? unix_ms : keeper_now_unix_ms(), true);
     }
 }
@@ -79,11 +86,11 @@ static void on_save(void *context, uint64_t commit, struct buffer *notes) {
     struct keeper *keeper = context;
     const struct recorder *recorder = &keeper->recorder;
     struct buffer part = {0};
-    if (backlog_has_unsealed(&keeper->backlog)) {
+    if (keeper_has_unsealed(keeper)) {
         keeper_seal(keeper, commit);
     }
-    backlog_save(&keeper->backlog, &part);
-    end_part(&part, notes);
+    keeper->saved_commit = commit;
+    keeper->saved_serial = 0;
     erasures_save(&keeper->erasures, &part);
     end_part(&part, notes);
     harms_save(&recorder->harms, recorder->world, SAVED_HARMS_SIZE, &part);
@@ -91,10 +98,18 @@ static void on_save(void *context, uint64_t commit, struct buffer *notes) {
     buffer_free(&part);
 }
 
+// By the end of a large snapshot the file has most of what was waiting at its start.
+static bool on_save_late(void *context, size_t wanted_size, struct buffer *out) {
+    struct keeper *keeper = context;
+    return backlog_save(&keeper->backlog, keeper->saved_commit, &keeper->saved_serial, wanted_size,
+                        out);
+}
+
 void keeper_init(struct keeper *keeper, bool is_on) {
-    *keeper = (struct keeper){.storage_watcher = {keeper, on_loaded, on_replayed, on_save},
-                              .watcher = {keeper, before_mending, after_change, after_erasure},
-                              .recorder = {.backlog = &keeper->backlog, .is_on = is_on}};
+    *keeper =
+        (struct keeper){.storage_watcher = {keeper, on_loaded, on_replayed, on_save, on_save_late},
+                        .watcher = {keeper, before_mending, after_change, after_erasure},
+                        .recorder = {.backlog = &keeper->backlog, .is_on = is_on}};
 }
 
 void keeper_free(struct keeper *keeper) {

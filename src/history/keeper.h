@@ -13,6 +13,8 @@ struct keeper {
     struct simulation *simulation; // NULL until the store has been read
     uint64_t last_commit;          // as far as is known
     uint64_t unrepeatable_commit;  // the last with an entry that a replay would not bring back
+    uint64_t saved_commit,
+        saved_serial; // of the snapshot under way, and the last batch that it has
     struct backlog backlog;
     struct recorder recorder;
     struct erasures erasures;
@@ -22,6 +24,7 @@ struct keeper {
 // It starts to record when its `storage_watcher` is given a simulation.
 void keeper_init(struct keeper *keeper, bool is_on);
 void keeper_free(struct keeper *keeper);
+bool keeper_has_unsealed(struct keeper *keeper);
 // Gives what has been recorded since the last call the commit that holds it, and the present time.
 void keeper_seal(struct keeper *keeper, uint64_t commit);
 int64_t keeper_now_unix_ms(void);

@@ -5,7 +5,9 @@
 #include "command/reply.h"
 #include "history/file.h"
 
+enum entry_order { OLDEST_FIRST, NEWEST_FIRST };
+
 void read_entries(struct history_file *file, const struct history_query *query,
-                  struct reply *reply);
+                  enum entry_order order, struct reply *reply);
 void read_deaths(struct history_file *file, const struct history_query *query, int64_t now_unix_ms,
                  struct reply *reply);

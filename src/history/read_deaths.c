@@ -1,22 +1,21 @@
-// Sums up the deaths of a span, for HISTORY.DEATHS. It reads only the index that has them in brief.
-#include "history/name_table.h"
+// Sums up the deaths of a span, for HISTORY.DEATHS.
 #include "history/read.h"
-#include "history/rows.h"
+#include "history/search.h"
 
 #include <stdlib.h>
 
-enum { SHOWN_CAUSES = 12, UNKNOWN = -1 };
+enum { SHOWN_CAUSES = 12, UNKNOWN = -1, NO_NAME = 0 };
 
 static const int64_t life_limits_s[] = {10, 30, 60, 120, 300, 600, 1800, 3600, 10800, 36000, 86400};
 
 struct death {
-    int64_t cause, lived_ms;
-    size_t bucket;
+    int64_t unix_ms, lived_ms;
+    uint32_t cause, bucket;
 };
 
 // A run of deaths, once they are sorted by cause.
 struct cause {
-    int64_t name;
+    uint32_t name;
     const struct death *first;
     size_t count;
 };
@@ -24,6 +23,8 @@ struct cause {
 struct summary {
     int64_t since_ms, until_ms, bucket_ms;
     size_t bucket_count;
+    struct dictionary names; // of the causes
+    bool is_out_of_memory;
     struct death *deaths;
     size_t count, capacity;
     struct cause *causes;
@@ -51,24 +52,62 @@ static int most_first(const void *a, const void *b) {
     return order != 0 ? order : compare(first->name, second->name);
 }
 
-static bool collect_deaths(struct history_file *file, struct summary *summary) {
-    sqlite3_stmt *row = FILE_QUERY(file,
-                                   "SELECT unix_ms, cause, ifnull(lived_ms, -1) FROM death_rows"
-                                   " WHERE type = 'died' AND unix_ms BETWEEN ? AND ?",
-                                   summary->since_ms, summary->until_ms);
-    while (ARRAY_RESERVE(summary->deaths, summary->capacity, summary->count + 1)) {
-        if (!file_step(file, row)) {
-            return true;
-        }
-        int64_t bucket = (sqlite3_column_int64(row, 0) - summary->since_ms) / summary->bucket_ms;
-        summary->deaths[summary->count++] =
-            (struct death){sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
-                           (size_t)bucket < summary->bucket_count ? (size_t)bucket : 0};
+static uint32_t name_cause(struct summary *summary, struct text spelt) {
+    char room[MAX_NAME_BYTES];
+    struct text cause = line_name(spelt, room);
+    uint32_t name = cause.size > 0 ? dictionary_find(&summary->names, cause) : NO_NAME;
+    if (name == NO_NAME && cause.size > 0) {
+        name = dictionary_add(&summary->names, cause);
+        summary->is_out_of_memory |= name == NO_NAME;
     }
-    return false;
+    return name;
 }
 
-static bool collect_causes(struct history_file *file, struct summary *summary) {
+static bool collect_deaths(void *context, const struct pack *pack) {
+    struct summary *summary = context;
+    struct text lines = pack_lines(pack);
+    for (struct line line; !summary->is_out_of_memory && pack_next(pack, &lines, &line);) {
+        if (line.type != TYPE_DIED || line.unix_ms < summary->since_ms ||
+            line.unix_ms > summary->until_ms) {
+            continue;
+        }
+        struct death death = {line.unix_ms, UNKNOWN};
+        // The whole actor and the recap come after these.
+        for (struct line_field field;
+             line_next_field(&line.fields, &field) && field.column <= ENTRY_LIVED_MS;) {
+            if (field.column == ENTRY_CAUSE) {
+                death.cause = name_cause(summary, field.value);
+            } else if (field.column == ENTRY_LIVED_MS) {
+                death.lived_ms = line_integer(field.value);
+            }
+        }
+        if (ARRAY_RESERVE(summary->deaths, summary->capacity, summary->count + 1)) {
+            summary->deaths[summary->count++] = death;
+        } else {
+            summary->is_out_of_memory = true;
+        }
+    }
+    return !summary->is_out_of_memory;
+}
+
+// With no start given, the span starts at the first death.
+static void fill_buckets(struct summary *summary) {
+    if (summary->since_ms < 0) {
+        summary->since_ms = summary->until_ms;
+        for (size_t i = 0; i < summary->count; i++) {
+            int64_t unix_ms = summary->deaths[i].unix_ms;
+            summary->since_ms = unix_ms < summary->since_ms ? unix_ms : summary->since_ms;
+        }
+    }
+    int64_t span_ms =
+        summary->until_ms > summary->since_ms ? summary->until_ms - summary->since_ms : 0;
+    summary->bucket_ms = span_ms / (int64_t)summary->bucket_count + 1;
+    for (struct death *death = summary->deaths; death < summary->deaths + summary->count; death++) {
+        death->bucket = (uint32_t)((death->unix_ms - summary->since_ms) / summary->bucket_ms);
+    }
+}
+
+static bool collect_causes(struct summary *summary) {
     qsort(summary->deaths, summary->count, sizeof *summary->deaths, by_cause);
     for (size_t i = 0; i < summary->count; i++) {
         const struct death *death = &summary->deaths[i];
@@ -77,9 +116,7 @@ static bool collect_causes(struct history_file *file, struct summary *summary) {
                                summary->cause_count + 1)) {
                 return false;
             }
-            bool is_named = name_table_spell(file, death->cause).data != NULL;
-            summary->causes[summary->cause_count++] =
-                (struct cause){is_named ? death->cause : NO_NAME, death};
+            summary->causes[summary->cause_count++] = (struct cause){death->cause, death};
         }
         summary->causes[summary->cause_count - 1].count++;
     }
@@ -126,8 +163,7 @@ static void reply_tally(const struct tally *tally, size_t bucket_count, struct r
     }
 }
 
-static void reply_causes(struct history_file *file, const struct summary *summary,
-                         struct reply *reply) {
+static void reply_causes(const struct summary *summary, struct reply *reply) {
     size_t named = 0;
     while (named < summary->cause_count && named < SHOWN_CAUSES &&
            summary->causes[named].name != NO_NAME) {
@@ -139,7 +175,7 @@ static void reply_causes(struct history_file *file, const struct summary *summar
         tally_causes(&summary->causes[i], 1, &tally);
         reply_map(reply, 1 + tally_field_count(&tally));
         reply_string(reply, "cause");
-        reply_text(reply, name_table_spell(file, summary->causes[i].name));
+        reply_text(reply, dictionary_text(&summary->names, summary->causes[i].name));
         reply_tally(&tally, summary->bucket_count, reply);
     }
     if (named < summary->cause_count) {
@@ -179,16 +215,13 @@ static void reply_lives(struct summary *summary, struct reply *reply) {
 
 static void reply_latest(struct history_file *file, const struct summary *summary, int64_t most,
                          struct reply *reply) {
-    int64_t entries[MAX_LATEST_DEATHS];
-    size_t count = 0;
-    sqlite3_stmt *row = FILE_QUERY(file,
-                                   "SELECT entry FROM death_rows WHERE type = 'died' AND unix_ms"
-                                   " BETWEEN ? AND ? ORDER BY unix_ms DESC, entry DESC LIMIT ?",
-                                   summary->since_ms, summary->until_ms, most);
-    while (count < MAX_LATEST_DEATHS && file_step(file, row)) {
-        entries[count++] = sqlite3_column_int64(row, 0);
-    }
-    rows_reply(file, entries, count, false, reply);
+    const struct history_query latest = {.since_ms = summary->since_ms,
+                                         .until_ms = summary->until_ms,
+                                         .after = -1,
+                                         .before = -1,
+                                         .count = most,
+                                         .types = TYPE_BIT(TYPE_DIED)};
+    read_entries(file, &latest, NEWEST_FIRST, reply);
 }
 
 static void reply_summary(struct history_file *file, struct summary *summary, int64_t latest_count,
@@ -201,7 +234,7 @@ static void reply_summary(struct history_file *file, struct summary *summary, in
     reply_integer_field(reply, "bucket_ms", summary->bucket_ms);
     reply_tally(&all, summary->bucket_count, reply);
     reply_string(reply, "causes");
-    reply_causes(file, summary, reply);
+    reply_causes(summary, reply);
     reply_lives(summary, reply);
     reply_string(reply, "latest");
     reply_latest(file, summary, latest_count, reply);
@@ -213,18 +246,22 @@ void read_deaths(struct history_file *file, const struct history_query *query, i
                               .until_ms =
                                   query->until_ms < MAX_UNIX_MS ? query->until_ms : now_unix_ms,
                               .bucket_count = (size_t)query->buckets};
-    if (summary.since_ms < 0) {
-        summary.since_ms = file_integer(
-            file, file_statement(file, "SELECT min(unix_ms) FROM death_rows WHERE type = 'died'"),
-            summary.until_ms);
+    struct search search = search_for_all();
+    search.types = TYPE_BIT(TYPE_DIED);
+    search.since_ms = summary.since_ms;
+    search.until_ms = summary.until_ms;
+    summary.is_out_of_memory = !dictionary_init(&summary.names, (uint64_t)now_unix_ms) ||
+                               !ARRAY_RESERVE(summary.deaths, summary.capacity, 1);
+    if (!summary.is_out_of_memory) {
+        search_packs(file, SHELF_DEATHS, &search, collect_deaths, &summary);
+        fill_buckets(&summary);
     }
-    int64_t span_ms = summary.until_ms > summary.since_ms ? summary.until_ms - summary.since_ms : 0;
-    summary.bucket_ms = span_ms / query->buckets + 1;
-    if (collect_deaths(file, &summary) && collect_causes(file, &summary)) {
+    if (!summary.is_out_of_memory && collect_causes(&summary)) {
         reply_summary(file, &summary, query->count, reply);
     } else {
         reply->out->failed = true;
     }
+    dictionary_free(&summary.names);
     free(summary.deaths);
     free(summary.causes);
 }

@@ -1,82 +1,90 @@
 // Finds the entries that ACTOR.HISTORY and HISTORY.ENTRIES ask for.
-#include "history/name_table.h"
+#include "history/line_reply.h"
 #include "history/read.h"
-#include "history/rows.h"
+#include "history/search.h"
 
 #include <stdlib.h>
 
-// Entries are in the order of (unix_ms, entry). ?1 to ?4 are the two ends, both left out.
-#define SPAN_OF(table, whose)                                                        \
-    "SELECT entry, unix_ms FROM " table " WHERE " whose " unix_ms BETWEEN ?1 AND ?3" \
-    " AND (unix_ms > ?1 OR entry > ?2) AND (unix_ms < ?3 OR entry < ?4)"             \
-    " AND (?7 = ',,' OR instr(?7, ',' || type || ','))"
-#define SPAN(whose, order)                                                                 \
-    SPAN_OF("entry_rows", whose " ?8 AND")                                                 \
-    " UNION ALL " SPAN_OF("death_rows", whose) " ORDER BY unix_ms " order ", entry " order \
-                                               " LIMIT ?5"
-
-struct place {
-    int64_t unix_ms, entry;
+struct found_line {
+    struct line line;
+    size_t offset; // of its fields
 };
 
-// An entry that has gone stands at the next one that is left.
-static int64_t time_of(struct history_file *file, int64_t entry) {
-    return file_integer(
-        file,
-        FILE_QUERY(file,
-                   "SELECT unix_ms, entry FROM entry_rows WHERE entry >= ?1 UNION ALL "
-                   "SELECT unix_ms, entry FROM death_rows WHERE entry >= ?1 ORDER BY entry LIMIT 1",
-                   entry),
-        INT64_MAX);
+struct finds {
+    struct search search;
+    size_t enough; // the count at which the search of a shelf ends
+    struct found_line *lines;
+    size_t count, capacity;
+    struct buffer fields;
+};
+
+static bool collect(void *context, const struct pack *pack) {
+    struct finds *finds = context;
+    struct text lines = pack_lines(pack);
+    for (struct line line; pack_next(pack, &lines, &line);) {
+        if (!search_wants(&finds->search, &line)) {
+            continue;
+        }
+        if (!ARRAY_RESERVE(finds->lines, finds->capacity, finds->count + 1)) {
+            finds->fields.failed = true;
+            break;
+        }
+        finds->lines[finds->count++] = (struct found_line){line, finds->fields.size};
+        buffer_append(&finds->fields, line.fields.data, line.fields.size);
+    }
+    return finds->count < finds->enough && !finds->fields.failed;
 }
 
-// Spares a search of all the other entries for a type that is never among them.
-static bool wants_only_deaths(struct text types) {
-    bool only_deaths = types.size > 0;
-    while (only_deaths && types.data != NULL) {
-        struct text type = text_split(&types, ',');
-        only_deaths = text_is(type, "died") || text_is(type, "downed");
-    }
-    return only_deaths;
+static int by_entry(const void *a, const void *b) {
+    int64_t first = ((const struct found_line *)a)->line.entry;
+    int64_t second = ((const struct found_line *)b)->line.entry;
+    return (first > second) - (first < second);
 }
 
-static sqlite3_stmt *select_span(struct history_file *file, const struct history_query *query,
-                                 bool is_forward) {
-    struct place start = {query->since_ms, 0};
-    struct place end = {query->until_ms, INT64_MAX};
-    if (query->after > 0 && time_of(file, query->after) >= start.unix_ms) {
-        start = (struct place){time_of(file, query->after), query->after};
+// Keeps the `most` entries that are nearest to where the search starts, oldest first.
+static void search_shelf(struct history_file *file, enum shelf shelf, size_t most,
+                         struct finds *finds) {
+    finds->enough = finds->count + most;
+    search_packs(file, shelf, &finds->search, collect, finds);
+    if (finds->count > 0) {
+        qsort(finds->lines, finds->count, sizeof *finds->lines, by_entry);
     }
-    if (query->before > 0 && time_of(file, query->before) <= end.unix_ms) {
-        end = (struct place){time_of(file, query->before), query->before};
+    if (finds->count < most || finds->lines == NULL) {
+        return;
     }
-    const char *sql = is_forward ? SPAN("", "ASC") : SPAN("", "DESC");
-    if (query->id_size > 0) {
-        sql = is_forward ? SPAN("actor = ?6 AND", "ASC") : SPAN("actor = ?6 AND", "DESC");
+    if (finds->search.is_backward) {
+        memmove(finds->lines, finds->lines + finds->count - most, most * sizeof *finds->lines);
+        finds->search.first_entry = finds->lines[0].line.entry;
+    } else {
+        finds->search.last_entry = finds->lines[most - 1].line.entry;
     }
-    return FILE_QUERY(file, sql, start.unix_ms, start.entry, end.unix_ms, end.entry, query->count,
-                      name_table_find(file, (struct text){query->id, query->id_size}), 0,
-                      wants_only_deaths(text_of(query->types)) ? 0 : 1);
+    finds->count = most;
 }
 
 void read_entries(struct history_file *file, const struct history_query *query,
-                  struct reply *reply) {
-    size_t most = (size_t)query->count;
-    int64_t *entries = malloc(most * sizeof *entries);
-    if (entries == NULL) {
-        reply->out->failed = true;
-        return;
+                  enum entry_order order, struct reply *reply) {
+    struct buffer actor = {0};
+    if (query->id_size > 0) {
+        line_put_text(&actor, ENTRY_ACTOR, (struct text){query->id, query->id_size});
     }
-    char types[sizeof query->types + 2];
-    (void)sqlite3_snprintf(sizeof types, types, ",%s,", query->types);
-    bool is_forward = query->after >= 0;
-    sqlite3_stmt *row = select_span(file, query, is_forward);
-    statement_bind(row, 7, text_of(types));
-    size_t count = 0;
-    for (; count < most && file_step(file, row); count++) {
-        entries[is_forward ? count : most - 1 - count] = sqlite3_column_int64(row, 0);
+    struct finds finds = {
+        .search = {.first_entry = query->after < INT64_MAX ? query->after + 1 : INT64_MAX,
+                   .last_entry = query->before > 0 ? query->before - 1 : INT64_MAX,
+                   .since_ms = query->since_ms,
+                   .until_ms = query->until_ms,
+                   .types = query->types,
+                   .actor = buffer_text(&actor),
+                   .is_backward = query->after < 0}};
+    search_shelf(file, SHELF_PLAIN, (size_t)query->count, &finds);
+    search_shelf(file, SHELF_DEATHS, (size_t)query->count, &finds);
+    reply->out->failed |= actor.failed || finds.fields.failed;
+    reply_array(reply, finds.count);
+    for (size_t i = 0; i < finds.count && !reply->out->failed; i++) {
+        struct found_line *found = &finds.lines[order == NEWEST_FIRST ? finds.count - 1 - i : i];
+        found->line.fields.data = buffer_text(&finds.fields).data + found->offset;
+        line_reply(&found->line, query->with_exports, reply);
     }
-    rows_reply(file, is_forward ? entries : entries + most - count, count, query->with_exports,
-               reply);
-    free(entries);
+    free(finds.lines);
+    buffer_free(&finds.fields);
+    buffer_free(&actor);
 }

@@ -1,6 +1,5 @@
 #include "history/task.h"
 
-#include "history/name_table.h"
 #include "history/old_backups.h"
 #include "history/read.h"
 #include "history/write.h"
@@ -12,7 +11,7 @@ static void answer(struct history_task *task) {
     if (task->query->sums_up_deaths) {
         read_deaths(&task->file, task->query, task->now_unix_ms, &reply);
     } else {
-        read_entries(&task->file, task->query, &reply);
+        read_entries(&task->file, task->query, OLDEST_FIRST, &reply);
     }
     file_run(&task->file, "COMMIT");
 }
@@ -28,12 +27,11 @@ void history_task_run(void *user) {
     }
     bool is_open = file_begin_task(file);
     if (is_open && task->kind == TASK_WRITE) {
-        task->has_more_to_trim =
-            write_batches(file, task->delivery, task->store_id, task->now_unix_ms);
+        task->has_more_to_trim = write_batches(file, task->delivery, task->store_id,
+                                               task->now_unix_ms, task->trims_by_age);
     } else if (is_open && task->kind == TASK_READ) {
         answer(task);
     } else if (is_open) {
-        name_table_rewrite(file);
         file_empty_log(file);
     }
     if (!is_open && !file->has_failed && task->kind == TASK_READ) {

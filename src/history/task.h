@@ -22,6 +22,7 @@ struct history_task {
     enum task_kind kind;
     int64_t now_unix_ms;
     struct delivery delivery;
+    bool trims_by_age;
     const struct history_query *query;
     enum reply_encoding encoding;
     struct text erased_ids; // a run of encoded texts

@@ -7,4 +7,4 @@
 // In one transaction, which also notes how far the store's commits have been written, and trims.
 // Returns whether there is more to trim.
 bool write_batches(struct history_file *file, struct delivery delivery, const char *store_id,
-                   int64_t now_unix_ms);
+                   int64_t now_unix_ms, bool trims_by_age);

@@ -5,11 +5,14 @@
 #define LONGEST_GATHERING_NS COMMITS_MS(1)
 #define MOST_REPLAY_NS COMMITS_MS(500)
 #define MOST_REPLAY_OF_ONE_COMMIT_NS COMMITS_MS(1200)
+#define JUST_AFTER_PULSE_NS COMMITS_MS(50)
+#define LONGEST_WAIT_FOR_PULSE_NS COMMITS_MS(1500)
 
 enum {
     SMALLEST_JOURNAL_LIMIT = 4 << 20,
     JOURNAL_BYTES_PER_SNAPSHOT_BYTE = 4,
     COMMIT_OVERHEAD_BYTES = 40,
+    LARGE_SNAPSHOT_SIZE = 4 * SNAPSHOT_CHUNK_SIZE,
 };
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
@@ -38,6 +41,10 @@ void commits_stop(struct commits *commits) {
 
 void commits_count_work(struct commits *commits, uint64_t work_ns) {
     commits->replay.open_ns += work_ns;
+}
+
+void commits_note_pulse(struct commits *commits, uint64_t now_ns) {
+    commits->snapshot.pulse_ns = now_ns;
 }
 
 bool commits_take_quiet_time(struct commits *commits, uint64_t now_ns) {
@@ -74,6 +81,20 @@ static uint64_t snapshot_due_ns(const struct commits *commits) {
                : UINT64_MAX;
 }
 
+// A pulse makes the saver copy all that it has yet to write of the pulse's stats. So a large
+// snapshot that is in no hurry starts just after one.
+static uint64_t snapshot_start_ns(const struct commits *commits, uint64_t now_ns) {
+    uint64_t due_ns = snapshot_due_ns(commits);
+    uint64_t pulse_ns = commits->snapshot.pulse_ns;
+    bool waits = pulse_ns != 0 && now_ns > pulse_ns + JUST_AFTER_PULSE_NS &&
+                 commits->snapshot.last_size > LARGE_SNAPSHOT_SIZE &&
+                 !commits->snapshot.is_asked_for && commits->replay.sealed_ns > MOST_REPLAY_NS &&
+                 commits->replay.sealed_ns < MOST_REPLAY_NS / 2 * 3;
+    return waits && due_ns < pulse_ns + LONGEST_WAIT_FOR_PULSE_NS
+               ? pulse_ns + LONGEST_WAIT_FOR_PULSE_NS
+               : due_ns;
+}
+
 static enum snapshot_kind choose_snapshot(const struct commits *commits, uint64_t now_ns,
                                           size_t open_bytes) {
     if (commits->wanted_snapshot == SNAPSHOT_AS_COMMIT ||
@@ -82,7 +103,7 @@ static enum snapshot_kind choose_snapshot(const struct commits *commits, uint64_
     }
     bool has_use = open_bytes > 0 || commits->replay.bytes > 0 || commits->snapshot.is_asked_for;
     return (commits->wanted_snapshot != SNAPSHOT_NONE && has_use) ||
-                   now_ns >= snapshot_due_ns(commits)
+                   now_ns >= snapshot_start_ns(commits, now_ns)
                ? SNAPSHOT_BESIDE_COMMITS
                : SNAPSHOT_NONE;
 }
@@ -125,7 +146,7 @@ static struct write_plan plan_retry(struct commits *commits, uint64_t now_ns) {
 
 static struct write_plan plan_new_write(struct commits *commits, uint64_t now_ns, size_t open_bytes,
                                         size_t waiting_clients) {
-    struct write_plan plan = {.wake_ns = snapshot_due_ns(commits)};
+    struct write_plan plan = {.wake_ns = snapshot_start_ns(commits, now_ns)};
     if (commits->sealed == commits->done) {
         enum snapshot_kind kind = choose_snapshot(commits, now_ns, open_bytes);
         plan.begins_snapshot = kind != SNAPSHOT_NONE;
@@ -151,21 +172,47 @@ static struct write_plan plan_new_write(struct commits *commits, uint64_t now_ns
     return plan;
 }
 
-struct write_plan commits_plan(struct commits *commits, uint64_t now_ns, size_t open_bytes,
-                               size_t waiting_clients) {
-    if (commits->is_writing) {
-        return (struct write_plan){
-            .wake_ns = commits->is_failing ? UINT64_MAX : commits->write.start_ns + HUNG_WRITE_NS};
-    }
-    struct write_plan plan = commits->is_failing
-                                 ? plan_retry(commits, now_ns)
-                                 : plan_new_write(commits, now_ns, open_bytes, waiting_clients);
+static struct write_plan plan_wait(const struct commits *commits) {
+    bool can_hang = commits->is_writing && !commits->is_failing;
+    return (struct write_plan){.wake_ns =
+                                   can_hang ? commits->write.start_ns + HUNG_WRITE_NS : UINT64_MAX};
+}
+
+static struct write_plan adopt(struct commits *commits, struct write_plan plan, uint64_t now_ns) {
     if (plan.is_wanted) {
         commits->is_writing = true;
         commits->write.start_ns = now_ns;
         plan.wake_ns = now_ns + HUNG_WRITE_NS;
     }
     return plan;
+}
+
+struct write_plan commits_plan(struct commits *commits, uint64_t now_ns, size_t open_bytes,
+                               size_t waiting_clients) {
+    if (commits->is_writing) {
+        return plan_wait(commits);
+    }
+    return adopt(commits,
+                 commits->is_failing ? plan_retry(commits, now_ns)
+                                     : plan_new_write(commits, now_ns, open_bytes, waiting_clients),
+                 now_ns);
+}
+
+bool commits_are_saving(const struct commits *commits) {
+    return commits->snapshot.kind != SNAPSHOT_NONE && !commits->is_failing &&
+           !commits->write.ends_snapshot;
+}
+
+bool commits_have_long_replay(const struct commits *commits) {
+    return commits->replay.sealed_ns + commits->replay.open_ns > MOST_REPLAY_NS;
+}
+
+struct write_plan commits_plan_chunk(struct commits *commits, uint64_t now_ns) {
+    if (commits->is_writing || !commits_are_saving(commits)) {
+        return plan_wait(commits);
+    }
+    commits->write.ends_commit = false;
+    return adopt(commits, (struct write_plan){.is_wanted = true, .has_chunk = true}, now_ns);
 }
 
 void commits_note_chunk(struct commits *commits, size_t size, bool is_last) {

@@ -65,6 +65,7 @@ struct commits {
         size_t size; // so far
         size_t last_size;
         uint64_t last_duration_ns, rest_until_ns;
+        uint64_t pulse_ns; // when the realtime clock last pulsed, or 0
         bool is_asked_for;
     } snapshot;
 };
@@ -78,12 +79,19 @@ void commits_ask_for_snapshot(struct commits *commits, uint64_t earliest_ns);
 void commits_stop(struct commits *commits);
 
 void commits_count_work(struct commits *commits, uint64_t work_ns);
+void commits_note_pulse(struct commits *commits, uint64_t now_ns);
 // Whether to journal the time that has passed with no command. Ask only while there is some.
 bool commits_take_quiet_time(struct commits *commits, uint64_t now_ns);
 
 // `open_bytes` is the size of the records that no commit has taken yet.
 struct write_plan commits_plan(struct commits *commits, uint64_t now_ns, size_t open_bytes,
                                size_t waiting_clients);
+// In its place in the middle of a command, when nothing can be sealed but a snapshot can go on.
+struct write_plan commits_plan_chunk(struct commits *commits, uint64_t now_ns);
+// Whether a snapshot has chunks still to be made, and the disk takes them.
+bool commits_are_saving(const struct commits *commits);
+// Whether the work since the last snapshot began already calls for the next.
+bool commits_have_long_replay(const struct commits *commits);
 // Follows a plan that has a chunk.
 void commits_note_chunk(struct commits *commits, size_t size, bool is_last);
 // Follows such a plan instead, if the chunk could not be made. No write starts; plan again.

@@ -12,8 +12,12 @@ struct storage_watcher {
                    struct text notes);
     // After each commit that is replayed. Those of format 1 have the time 0.
     void (*replayed)(void *context, uint64_t commit, int64_t unix_ms);
-    // As a snapshot begins, but not a backup. `commit` is the last that it holds.
+    // As a snapshot begins, but not a backup. `commit` is the last that it holds. There must be
+    // some.
     void (*save)(void *context, uint64_t commit, struct buffer *notes);
+    // Once it has the world: appends about that many bytes of notes that `loaded` gets after the
+    // others. Returns whether there are more.
+    bool (*save_late)(void *context, size_t wanted_size, struct buffer *out);
 };
 
 struct recovery {

@@ -174,8 +174,40 @@ bool store_write(struct store *store, const struct store_write *write, struct er
     return true;
 }
 
+static bool copy_back(struct store *store, const char *path, struct error *error) {
+    sqlite3 *copy = NULL;
+    int code = sqlite3_open_v2(path, &copy, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+    sqlite3_backup *backup =
+        code == SQLITE_OK ? sqlite3_backup_init(store->database, "main", copy, "main") : NULL;
+    code = backup != NULL ? sqlite3_backup_step(backup, -1) : SQLITE_CANTOPEN;
+    (void)sqlite3_backup_finish(backup);
+    (void)sqlite3_close(copy);
+    return code == SQLITE_DONE || FAIL(error, ERROR_INVALID, "%s", sqlite3_errstr(code));
+}
+
+// As VACUUM does, but with the copy beside the store, and not in memory or a shared folder.
+static bool rebuild(struct store *store, struct error *error) {
+    char *path = sqlite3_mprintf("%s-rebuilt", sqlite3_db_filename(store->database, "main"));
+    char *journal = sqlite3_mprintf("%s-journal", path);
+    char *sql = sqlite3_mprintf("VACUUM INTO %Q", path);
+    bool good = (path != NULL && journal != NULL && sql != NULL) || FAIL_NO_MEMORY(error);
+    if (good) {
+        // A crash may have left them.
+        (void)unlink(journal);
+        (void)unlink(path);
+        good = (sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
+                database_fail(store, error)) &&
+               copy_back(store, path, error);
+        (void)unlink(path);
+    }
+    sqlite3_free(sql);
+    sqlite3_free(journal);
+    sqlite3_free(path);
+    return good;
+}
+
 bool store_scrub(struct store *store, struct error *error) {
-    return tail_wipe_file(&store->tail, error) && database_run(store, error, "VACUUM") &&
+    return tail_wipe_file(&store->tail, error) && rebuild(store, error) &&
            fold_log(store, SQLITE_CHECKPOINT_TRUNCATE, error);
 }
 

@@ -1,36 +1,39 @@
 """How quickly the history is read, and whether it keeps to its cap."""
 
-import contextlib
+import os
 import random
-import sqlite3
 import statistics
 import time
 
-from rig import actor_id, heading, row, run_all, survivald, verdict
+from games import play
+from rig import actor_id, heading, metric, row, run_all, survivald, verdict
 from support import pack
 
 PLAYERS = 100
 ENTRIES, ACTORS_IN_HISTORY, DEATHS = 10_000_000, 10_000, 100_000
 
 
-def fill(path):
-    """By SQL, since playing that much would take long. Each actor's entries are scattered."""
-    first_ms = int(time.time() * 1000) - 20 * 86_400_000
-    count = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {})"
-    columns = "(entry, unix_ms, time_ms, type, actor, cause, by, amount, lived_ms)"
-    actor = f"abs(random()) % {ACTORS_IN_HISTORY} + 1"
-    values = f"i + 100, {first_ms} + i * 150, i * 150, '{{}}', {actor}, i / 100 % 20 + 1, 21, 9, i"
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        database.executescript(
-            f"""PRAGMA cache_size = -1000000; PRAGMA synchronous = OFF; BEGIN;
-            {count.format(ACTORS_IN_HISTORY)} INSERT INTO names (number, name, last_entry)
-                SELECT i, printf('%012d', i), 1e9 FROM n;
-            {count.format(ENTRIES)} INSERT INTO entry_rows {columns}
-                SELECT {values.format('hit')} FROM n WHERE i % {ENTRIES // DEATHS} != 0;
-            {count.format(ENTRIES)} INSERT INTO death_rows {columns}
-                SELECT {values.format('died')} FROM n WHERE i % {ENTRIES // DEATHS} = 0;
-            UPDATE progress SET last_entry = {ENTRIES + 100}; COMMIT;"""
-        )
+def fill(daemon, client):
+    """A hundred times the same hits and deaths, with each actor's scattered among the others'."""
+    chance = random.Random(1)
+    ids = [actor_id(index) for index in range(ACTORS_IN_HISTORY)]
+    run_all(client, (("ACTOR.SPAWN", id) for id in ids))
+    commands = []
+    for number in range(ENTRIES // 100):
+        blame = ("CAUSE", f"cause{number // 100 % 20}", "BY", chance.choice(ids))
+        id = chance.choice(ids)
+        if number % (ENTRIES // DEATHS) == 0:
+            commands += [("ACTOR.KILL", id, *blame), ("ACTOR.RESPAWN", id)]
+        else:
+            commands.append(("ACTOR.ADD", id, "health", -0.01, *blame))
+    # The read waits for the history, so that nothing is dropped.
+    frames = [
+        [*commands[first : first + 10_000], ("HISTORY.ENTRIES", "COUNT", 1)]
+        for first in range(0, len(commands), 10_000)
+    ]
+    for _ in range(10):
+        play(0, (daemon.socket, frames * 10))
+    assert not any(metric(client, "history_dropped_total").values())
 
 
 def milliseconds(client, *words):
@@ -47,16 +50,19 @@ def milliseconds(client, *words):
 def reads():
     heading(f"Reading a history of {ENTRIES:,} entries, of {ACTORS_IN_HISTORY:,} actors")
     with survivald("--set", "history.max_size=4GB") as (daemon, client):
-        client.call("HISTORY.ENTRIES")
+        fill(daemon, client)
         daemon.stop()
-        fill(f"{daemon.store}-history")
-        with daemon.start().connect() as client:
+        with daemon.start().connect(timeout=600) as client:
             actors = random.Random(1).sample(range(1, ACTORS_IN_HISTORY), 200)
             times = sorted(milliseconds(client, "ACTOR.HISTORY", actor_id(i)) for i in actors)
             row("one actor's 1,000 entries, median", f"{statistics.median(times):.1f} ms")
             row("99th percentile", f"{times[197]:.1f} ms", verdict(times[197] < 20, "20 ms"))
             summary = statistics.median(milliseconds(client, "HISTORY.DEATHS") for _ in range(5))
             row(f"HISTORY.DEATHS over {DEATHS:,} deaths", f"{summary:.0f} ms")
+            row("the file", f"{os.path.getsize(f'{daemon.store}-history') / 2**20:.0f} MB")
+            start = time.perf_counter()
+            client.call("ACTOR.ERASE", actor_id(actors[0]))
+            row("erasing one actor", f"{time.perf_counter() - start:.1f} s")
 
 
 def cap():

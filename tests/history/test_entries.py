@@ -1,11 +1,13 @@
 """What the history holds, and how it is read."""
 
+import random
 import time
 
 from history_case import GAME, HistoryCase, entry_of
 from support import ReplyError, as_map, wait_until
 
 HOSTILE = ["'; DROP TABLE names; --", "12", "1e3", "a\0b", '"<b>\n', "\N{SNOWMAN}"]
+HOSTILE += ['\\",\x85\\', "}],\n{", '{"hex":"00"}']
 
 
 def part(entry, *names):
@@ -133,6 +135,51 @@ class Entries(HistoryCase):
         )
         self.assertEqual(self.history("nobody"), [])
 
+    def test_a_large_history_reads_the_same_by_its_index_as_by_sql(self):
+        self.play()
+        chance = random.Random(17)
+        ids = [f"p{i}" for i in range(300)]
+        self.client.pipeline(("ACTOR.SPAWN", id) for id in ids)
+        for _ in range(12):
+            self.client.pipeline(
+                ("ACTOR.ADD", chance.choice(ids), "health", -0.001) for _ in range(2000)
+            )
+            verbs = ("ACTOR.KILL", "ACTOR.RESPAWN")
+            self.client.pipeline((verb, id) for id in ids for verb in verbs)
+        self.history("p0")
+        self.assertGreaterEqual(len(self.sql("SELECT 1 FROM segments WHERE number = 0")), 1)
+        self.assertGreaterEqual(len(self.sql("SELECT 1 FROM segments WHERE number > 0")), 2)
+        rows = self.sql("SELECT entry, unix_ms, type, actor FROM entries ORDER BY entry")
+        self.assertEqual([row[0] for row in rows], list(range(1, len(rows) + 1)))
+        for _ in range(40):
+            id, count = chance.choice([chance.choice(ids), None]), chance.choice((1, 30, 300))
+            types = chance.choice(("died", "hit,died,respawned", "sample,killed"))
+            first, last = sorted(chance.sample(rows, 2))
+            found = [row for row in rows if row[2] in types.split(",") and id in (None, row[3])]
+            for words, expected in (
+                (("AFTER", first[0]), [row for row in found if row[0] > first[0]][:count]),
+                (("BEFORE", last[0]), [row for row in found if row[0] < last[0]][-count:]),
+                (
+                    ("SINCE", first[1], "UNTIL", last[1]),
+                    [row for row in found if first[1] <= row[1] <= last[1]][-count:],
+                ),
+            ):
+                words += ("TYPE", types, "COUNT", count)
+                entries = self.history(id, *words) if id else self.entries(*words)
+                shown = [part(entry, "entry", "unix_ms", "type", "actor") for entry in entries]
+                self.assertEqual(shown, expected, (id, words))
+
+    def test_a_crowds_events_are_all_there_however_few_the_world_keeps(self):
+        for kept in (1000, 40):
+            self.play(f"limits.events={kept}")
+            ids = [f"p{kept}-{i}" for i in range(101)]
+            self.client.pipeline(("ACTOR.SPAWN", id) for id in ids)
+            self.client.pipeline(("ACTOR.SET", id, "health", 26) for id in ids)
+            self.do("ACTOR.MSET starving " + " ".join(f"{id} 1" for id in ids), "WORLD.ADVANCE 1s")
+            wounded = self.entries("TYPE", "state_entered", "COUNT", len(ids))
+            self.assertEqual([entry["actor"] for entry in wounded], ids)
+            self.assertEqual(self.server.stop(), 0)
+
     def test_a_read_keeps_its_place_in_a_pipeline_and_sees_what_came_before(self):
         self.play()
         commands = [("ACTOR.SPAWN", "ann"), ("ACTOR.HISTORY", "ann"), ("ECHO", "after")]
@@ -150,6 +197,9 @@ class Entries(HistoryCase):
             self.client.call("ACTOR.KILL", word, "CAUSE", word, "BY", word)
         for word in HOSTILE:
             self.assertEqual(part(self.death(word), "actor", "cause", "by"), (word,) * 3)
+            self.assertEqual(self.death(word)["recap"], [("100", word, word)])
+        spelt = ['{"hex":"610062"}' if "\0" in word else word for word in HOSTILE]
+        self.assertEqual(self.sql("SELECT actor FROM deaths"), [(word,) for word in spelt])
 
     def test_the_tables_are_as_the_manual_says(self):
         self.play()

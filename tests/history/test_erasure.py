@@ -1,6 +1,7 @@
 """ACTOR.ERASE and survivalctl prune leave no byte of an id."""
 
 import contextlib
+import random
 import sqlite3
 import time
 
@@ -25,9 +26,10 @@ class Erasure(HistoryCase):
         self.do(f"ACTOR.KILL cat BY {GONE}", "ACTOR.END ann quit", "ACTOR.SPAWN ann")
         self.do(f"ACTOR.KILL {GONE} BY ann", f"ONCE {GONE} 1 ACTOR.ADD ann gold 1")
         self.do(f"ONCE mover 1 ACTOR.EXPORT {GONE}", "ONCE mover 2 ACTOR.EXPORT ann")
+        self.do(f"ACTOR.DO ann stab 1 CAUSE pvp:{GONE} BY {GONE}'s:wolf", "ACTOR.SPAWN eve")
+        self.do(f"ACTOR.ADD eve health -100 CAUSE duel_{GONE}_1 BY pet:{GONE}")
         self.refusal = ("ONCE", "game", 1, "ACTOR.ADD", GONE, "gold", 1)
         self.assertIn(GONE, self.assert_refused(self.client, "DEAD", *self.refusal))
-        # Enough names to split pages round the id, which is where SQLite leaves stale copies.
         self.client.pipeline(
             ("ACTOR.ADD", "ann", "health", (-1, 1)[i % 2], "BY", f"zq-f{i * 7919 % 3000:x}")
             for i in range(3000)
@@ -107,6 +109,44 @@ class Erasure(HistoryCase):
         events = [as_map(fields) for _, fields in self.do("XREAD STREAMS events 0")[0][1]]
         death = next(event for event in events if event["type"] == "died")
         self.assertEqual((death["cause"], death.get("by") or None), ("bleeding", None))
+
+    def test_an_id_goes_from_longer_texts_but_not_from_other_names(self):
+        self.play(text=GAME + "[action.ann_special]\ndo = health -= 1\n")
+        self.do("ACTOR.SPAWN ann", "ACTOR.SPAWN ann:2", "ACTOR.SPAWN bob")
+        blames = {
+            ("pvp:ann", "player:ann"): ("pvp:*", "player:*"),
+            ("ann-vs-ann", "ann-marie"): ("*-vs-*", "ann-marie"),
+            ("cannon", "anna"): ("cannon", "anna"),
+            ("pvp:ann:2", "ann:2"): ("pvp:ann:2", "ann:2"),
+            ("ann_special", "ann"): ("ann_special", None),
+        }
+        for cause, by in blames:
+            self.do(f"ACTOR.ADD bob health -1 CAUSE {cause} BY {by}")
+        self.do("ACTOR.ERASE ann", "ACTOR.KILL bob CAUSE last BY ann")
+        expected = [*blames.values(), ("last", "ann")]
+        hits = self.history("bob", "TYPE", "hit")
+        self.assertEqual([(hit["cause"], hit.get("by")) for hit in hits], expected)
+        self.assertCountEqual([harm[1:] for harm in self.death("bob")["recap"]], expected)
+        self.assertEqual(self.types("ann:2"), ["begin_play", "sample"])
+
+    def test_no_copy_is_left_in_a_file_whose_rows_have_been_moved_about(self):
+        self.play("history.max_size=2MB")
+        chance = random.Random(4)
+        others = [f"other{i}" for i in range(20)]
+        self.do(*(f"ACTOR.SPAWN {id}" for id in (GONE, *others)))
+        for victims in (others[:3], others[3:15]):
+            for _ in range(6):
+                ids = [chance.choice(others[15:] + victims + [GONE]) for _ in range(400)]
+                verbs = (("ACTOR.KILL", "BY", chance.choice((GONE, "x" * 99))), ("ACTOR.RESPAWN",))
+                self.client.pipeline((verb, id, *rest) for id in ids for verb, *rest in verbs)
+            self.assertEqual(self.client.call("ACTOR.ERASE", *victims), len(victims))
+            self.assertEqual(self.entries("TYPE", "died", "COUNT", 1)[0]["type"], "died")
+            self.assertEqual(self.history(victims[0]), [])
+        deaths = len(self.history(others[-1], "TYPE", "died"))
+        self.do(f"ACTOR.ERASE {GONE}")
+        self.assertEqual(self.holders(), [])
+        self.assertEqual(len(self.history(others[-1], "TYPE", "died")), deaths)
+        self.assertGreater(deaths, 0)
 
     def test_an_erased_id_can_play_again(self):
         self.play()

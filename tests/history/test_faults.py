@@ -114,12 +114,13 @@ class BadFiles(HistoryCase):
                 for i in range(count)
             )
             self.client.call("ACTOR.KILL", actor)
+            self.assertRegex(self.server.log, r"history.* dropped \d+")
+            self.restart()  # so all that waits goes through a snapshot of many chunks
         self.assertEqual(self.death(actor)["stats"]["health"], "0")
         dropped = sum(entry["count"] for entry in self.entries("TYPE", "dropped"))
         [(kept,)] = self.sql("SELECT count(*) FROM entries WHERE type IN ('hit', 'heal')")
         self.assertGreater(dropped, 0)
         self.assertEqual(kept + dropped, count + 1)
-        self.assertRegex(self.server.log, r"history.* dropped \d+")
 
     def test_a_damaged_file_is_set_aside(self):
         self.play()
@@ -132,6 +133,25 @@ class BadFiles(HistoryCase):
         wait_until(lambda: "-damaged" in self.server.log and self.state() == "ok")
         self.assertEqual(self.types("ann", "TYPE", "died"), ["died"])
         self.assertEqual((self.folder / "default.db-history-damaged").read_bytes(), damaged)
+
+    def test_damage_that_sqlite_cannot_see_stops_nothing(self):
+        self.play()
+        self.do("ACTOR.SPAWN ann", "ACTOR.DO ann stab 99 BY b\x01b", "WORLD.ADVANCE 2s")
+        self.history("ann")
+        packs = self.sql("SELECT number, CAST(rtrim(lines) AS BLOB) FROM packs")
+        chance = random.Random(5)
+        for attempt in range(60):
+            for number, lines in packs:
+                damaged = bytearray(lines)
+                for _ in range(chance.randrange(1, 12)):
+                    damaged[chance.randrange(len(lines))] = chance.choice(b'\n\\"{}[],:0uaRVX')
+                query = "UPDATE packs SET lines = CAST(? AS TEXT) WHERE number = ?"
+                self.sql(query, damaged, number)
+            self.assertLessEqual(len(self.do("HISTORY.ENTRIES EXPORTS")), 30)
+            self.assertLessEqual(self.client.map("HISTORY.DEATHS")["count"], 1)
+            if attempt % 10 == 0:
+                self.assertEqual(self.client.call("ACTOR.ERASE", "b\x01b"), 0)
+        self.assertEqual(self.state(), "ok")
 
     def test_a_file_that_is_not_ours_is_left_alone(self):
         self.file = self.folder / "default.db-history"
@@ -170,6 +190,11 @@ class Limits(HistoryCase):
     def size(self):
         return sum(path.stat().st_size for path in self.folder.glob("default.db-history*"))
 
+    def age(self, days):
+        for table in ("packs", "segments"):
+            query = f"UPDATE {table} SET first_ms = first_ms - ?1, last_ms = last_ms - ?1"
+            self.sql(query, days * 86_400_000)
+
     def churn(self, rounds, start=0):
         for first in range(start, start + rounds * 2000, 2000):
             self.client.pipeline(
@@ -190,7 +215,7 @@ class Limits(HistoryCase):
     def test_a_lower_max_size_shrinks_the_file(self):
         self.play()
         self.do("ACTOR.SPAWN ann")
-        list(self.churn(10))
+        list(self.churn(16))
         self.assertEqual(self.server.stop(), 0)
         self.assertGreater(self.size(), 2 << 20)
         self.play("history.max_size=1MB")
@@ -199,14 +224,24 @@ class Limits(HistoryCase):
     def test_what_is_older_than_keep_goes_with_its_names(self):
         self.play()
         self.do("ACTOR.SPAWN ann", "ACTOR.KILL ann BY bob", "ACTOR.HISTORY ann")
-        for table in ("entry_rows", "death_rows"):
-            self.sql(f"UPDATE {table} SET unix_ms = unix_ms - 29 * 86400000")
+        self.age(29)
         self.restart()
         self.assertIn("died", self.types("ann"))
         self.assertEqual(self.server.stop(), 0)
         self.play("history.keep=28d")
         self.assertEqual(self.types("ann"), [])
-        self.assertEqual(self.sql("SELECT 1 FROM names UNION SELECT 1 FROM recaps"), [])
+        self.assertEqual(self.sql("SELECT 1 FROM packs UNION SELECT 1 FROM recaps"), [])
+
+    def test_keep_cuts_between_entries_and_takes_their_index_along(self):
+        self.play()
+        self.do("ACTOR.SPAWN ann")
+        list(self.churn(8))
+        self.assertTrue(self.sql("SELECT 1 FROM postings"))
+        self.age(31)
+        self.do("ACTOR.ADD ann health -7", "ACTOR.HISTORY ann")
+        self.restart()
+        self.assertEqual([entry["amount"] for entry in self.history("ann")], ["7"])
+        self.assertEqual(self.sql("SELECT 1 FROM postings UNION SELECT 1 FROM segments"), [])
 
     def test_bad_settings_are_named(self):
         for setting in ("keep=soon", "keep=-1d", "keep=30", "max_size=lots", "max_size=10KB"):

@@ -38,6 +38,17 @@ class Roamers(FleetCase):
         self.assertEqual(a.call("ACTOR.MGET", "coins,health", "ann"), ["500", "40"])
         self.assertIn("no actor", self.operate(a, "ACTOR.MEND", "nobody", "health", 1, status=1))
 
+    def test_a_life_goes_on_when_its_player_comes_back(self):
+        a, b = self.servers("a", "b")
+        for server, played in ((a, "100s"), (b, "1000s"), (a, "20s")):
+            server.join("ann")
+            server.call("WORLD.ADVANCE", played)
+            server.leave("ann")
+        a.join("ann")
+        a.call("ACTOR.KILL", "ann")
+        lived_ms = entry_of(a.call("ACTOR.HISTORY", "ann", "TYPE", "died")[0])["lived_ms"]
+        self.assertTrue(120_000 <= lived_ms < 1_000_000, lived_ms)
+
     def test_an_erasure_reaches_every_server_and_other_players_rows(self):
         a, b = self.servers("a", "b")
         a.join(GONE)

@@ -22,18 +22,19 @@ class Telling(HistoryCase):
 
     def move_death_to(self, moment):
         self.history("ann")
-        self.sql("UPDATE death_rows SET unix_ms = ?", int(moment.timestamp() * 1000))
+        query = "UPDATE packs SET first_ms = ?1, last_ms = ?1 WHERE number = 0"
+        self.sql(query, int(moment.timestamp() * 1000))
 
     def test_the_ticket_is_answered_at_a_glance(self):
         evening = datetime.datetime.now(ZONE).replace(hour=21, minute=10, second=42)
         self.move_death_to(evening - datetime.timedelta(days=1))
         lines = self.lines("history", "ann", "--since", "yesterday")
-        self.assertEqual(
-            lines[1],
+        self.assertIn(
             "21:10:42 died of bleeding; in the last 30 s, 95 from axe by bob and 5 from bleeding",
+            lines,
         )
         self.assertEqual(
-            [line[9:] for line in lines[4:7]],
+            [line[9:] for line in lines[1:4]],
             ["joined", "took 95 from axe by bob, leaving 5", "became wounded"],
         )
         self.assertIn("bob joined", "\n".join(self.lines("history")))

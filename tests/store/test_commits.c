@@ -334,7 +334,43 @@ START_TEST(a_snapshot_that_is_asked_for_during_another_follows_it) {
 }
 END_TEST
 
+START_TEST(in_the_middle_of_a_command_a_snapshot_goes_on_and_nothing_is_sealed) {
+    struct commits commits = commits_resume(7, 0);
+    ck_assert(!commits_plan_chunk(&commits, MS).is_wanted);
+    commits_ask_for_snapshot(&commits, 0);
+    ck_assert(commits_plan(&commits, MS, 0, 0).begins_snapshot);
+    commits_note_chunk(&commits, SNAPSHOT_CHUNK_SIZE, false);
+    ck_assert(!commits_plan_chunk(&commits, 2 * MS).is_wanted);
+    commits_note_end(&commits, 2 * MS, true, 0);
+    commits_count_work(&commits, SECOND);
+    ck_assert(commits_are_saving(&commits) && commits_have_long_replay(&commits));
+    struct write_plan plan = commits_plan_chunk(&commits, 3 * MS);
+    ck_assert(plan.is_wanted && plan.has_chunk && !plan.seals && !plan.has_commit);
+    commits_note_chunk(&commits, 1, true);
+    commits_note_end(&commits, 4 * MS, true, 0);
+    ck_assert(!commits_are_saving(&commits) && !commits_plan_chunk(&commits, 5 * MS).is_wanted);
+    ck_assert(commits.sealed == 8 && commits.done == 8);
+}
+END_TEST
+
+START_TEST(a_large_snapshot_starts_just_after_a_pulse_or_when_none_comes) {
+    struct commits commits = commits_resume(0, (size_t)50 * SNAPSHOT_CHUNK_SIZE);
+    commits_note_pulse(&commits, SECOND);
+    commits_count_work(&commits, 510 * MS);
+    ck_assert(commits_plan(&commits, 1900 * MS, 1, 0).seals);
+    commits_note_end(&commits, 1901 * MS, true, 0);
+    struct write_plan plan = commits_plan(&commits, 1901 * MS, 0, 0);
+    ck_assert(!plan.is_wanted && plan.wake_ns == 2500 * MS);
+    if (_i == 0) {
+        commits_note_pulse(&commits, 2 * SECOND);
+    }
+    ck_assert(commits_plan(&commits, _i == 0 ? 2001 * MS : plan.wake_ns, 0, 0).begins_snapshot);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, in_the_middle_of_a_command_a_snapshot_goes_on_and_nothing_is_sealed);
+    tcase_add_loop_test(tests, a_large_snapshot_starts_just_after_a_pulse_or_when_none_comes, 0, 2);
     tcase_add_loop_test(tests, no_load_stops_the_replies, 0, 3 * SEEDS);
     tcase_add_loop_test(tests, a_clock_that_takes_all_the_time_leaves_the_disk_half_of_it, 0, 3);
     tcase_add_test(tests, reads_cause_no_write);

@@ -56,8 +56,8 @@ struct witness {
     struct buffer notes;
 };
 
-static void ignore_event(void *context, const struct event *event, uint64_t id) {
-    (void)context, (void)event, (void)id;
+static void ignore_event(void *context, enum event_type type, uint64_t id) {
+    (void)context, (void)type, (void)id;
 }
 
 static void note_harm(void *context, const struct life_change *change) {
