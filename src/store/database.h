@@ -39,7 +39,8 @@ struct store {
     // For writing.
     struct tail tail;
     bool has_taken_over;
-    bool full_sync; // as SQLite is set
+    bool has_noted_risk; // the mark on the disk shows a commit that was not synced
+    bool full_sync;      // as SQLite is set
     int64_t page_size, log_pages;
     struct file_identity log_identity;
     uint64_t head_digest;  // as this process left it in the main file

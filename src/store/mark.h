@@ -17,7 +17,7 @@ struct mark {
 enum mark_finding { MARK_MISSING, MARK_BLANK, MARK_WRITTEN };
 
 struct mark mark_read(const char *path, enum mark_finding *finding);
-// It is not synced: it can only lag behind the truth, which does no harm.
+// It is not synced, so on the disk it may lag.
 void mark_write(int file, struct mark *mark);
 bool mark_blank(int file);
 bool mark_is_from_this_boot(const struct mark *mark);

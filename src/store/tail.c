@@ -15,10 +15,6 @@ enum {
     MOST_ENTRY_OVERHEAD = sizeof(uint64_t) + MAX_UNSIGNED_SIZE,
 };
 
-static bool fail_with_errno(struct error *error) {
-    return FAIL(error, ERROR_INVALID, "%s", strerror(errno));
-}
-
 bool tail_open_file(struct tail *tail, const char *path, struct error *error) {
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0) {
@@ -33,7 +29,7 @@ bool tail_wipe_file(struct tail *tail, struct error *error) {
     assert(tail->entries.size == 0);
     tail->identity.size = 0;
     return (ftruncate(tail->file, sizeof(struct mark)) == 0 && fsync(tail->file) == 0) ||
-           fail_with_errno(error);
+           FAIL(error, ERROR_INVALID, "%s", strerror(errno));
 }
 
 bool tail_is_in_place(const struct tail *tail, const char *path) {
@@ -61,7 +57,7 @@ void tail_begin(struct tail *tail, uint64_t seed, uint64_t first_commit, bool sy
 }
 
 // A synced commit is worth nothing after one that a power cut can take.
-bool tail_can_take(const struct tail *tail, size_t size, bool syncs) {
+static bool can_take(const struct tail *tail, size_t size, bool syncs) {
     return tail->is_open && syncs == tail->syncs && size <= LARGEST_COMMIT &&
            tail->entries.size + MOST_ENTRY_OVERHEAD + size < TAIL_SIZE;
 }
@@ -79,19 +75,20 @@ static bool write_entries_from(const struct tail *tail, size_t start) {
     return true;
 }
 
-bool tail_append(struct tail *tail, uint64_t commit, struct text records, struct error *error) {
+bool tail_append(struct tail *tail, uint64_t commit, struct text records, bool syncs) {
     struct buffer *entries = &tail->entries;
     size_t start = entries->size;
-    uint64_t checksum = text_hash(records, tail->seed + commit);
-    if (!buffer_reserve(entries, MOST_ENTRY_OVERHEAD + records.size)) {
+    if (!can_take(tail, records.size, syncs) ||
+        !buffer_reserve(entries, MOST_ENTRY_OVERHEAD + records.size)) {
         entries->failed = false;
-        return FAIL_NO_MEMORY(error);
+        return false;
     }
+    uint64_t checksum = text_hash(records, tail->seed + commit);
     buffer_append(entries, &checksum, sizeof checksum);
     encode_text(entries, records);
     if (!write_entries_from(tail, start)) {
         entries->size = start;
-        return fail_with_errno(error);
+        return false;
     }
     if (tail->identity.size < TAIL_START + entries->size) {
         tail->identity.size = TAIL_START + entries->size;

@@ -33,8 +33,8 @@ void tail_empty(struct tail *tail);
 // The commits before `first_commit` must be synced if `syncs`. Entries that were written under
 // another `seed` are never read.
 void tail_begin(struct tail *tail, uint64_t seed, uint64_t first_commit, bool syncs);
-bool tail_can_take(const struct tail *tail, size_t size, bool syncs);
-bool tail_append(struct tail *tail, uint64_t commit, struct text records, struct error *error);
+// False if it is not open, the commit does not fit, or the write fails. SQLite must then take it.
+bool tail_append(struct tail *tail, uint64_t commit, struct text records, bool syncs);
 
 // The file's bytes after the mark, or none if there is no file.
 bool tail_read_file(const char *path, struct buffer *entries, struct error *error);

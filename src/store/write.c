@@ -75,6 +75,10 @@ static void write_mark(struct store *store, bool is_synced) {
         store->mark.synced_commit = store->mark.commit;
     }
     mark_write(store->tail.file, &store->mark);
+    // A start after a power cut must learn that commits may be missing, however far the mark lags.
+    bool is_at_risk = store->mark.commit != store->mark.synced_commit;
+    store->has_noted_risk =
+        is_at_risk && (store->has_noted_risk || fdatasync(store->tail.file) == 0);
 }
 
 // A new id tells this file from every copy of it. No mark may outlive the old id.
@@ -161,13 +165,9 @@ bool store_write(struct store *store, const struct store_write *write, struct er
                     "its files have been moved or deleted, or overwritten, and copies of them "
                     "will not do");
     }
-    if (write->chunk.size > 0 ||
-        !tail_can_take(&store->tail, write->records.size, write->full_sync) ||
-        !tail_is_in_place(&store->tail, store->last_path)) {
+    if (write->chunk.size > 0 || !tail_is_in_place(&store->tail, store->last_path) ||
+        !tail_append(&store->tail, write->commit, write->records, write->full_sync)) {
         return write_to_tables(store, write, error);
-    }
-    if (!tail_append(&store->tail, write->commit, write->records, error)) {
-        return false;
     }
     store->mark.commit = (int64_t)write->commit;
     write_mark(store, write->full_sync);

@@ -4,3 +4,4 @@ foreach name : ['config_files', 'reload', 'clock', 'protocol', 'redis_clients', 
   test('daemon_' + name, python, args: [tap, files('test_' + name + '.py')], kwargs: black_box)
 endforeach
 test('daemon_kills', python, args: [tap, files('test_kills.py')], suite: 'all', kwargs: black_box)
+test('daemon_power_cut', python, args: [tap, files('test_power_cut.py')], suite: 'all', kwargs: black_box)

@@ -138,6 +138,6 @@ class FullDiskTest(DaemonCase):
         ballast.write_bytes(bytes(700000))
         acknowledged = self.add_until_refused()
         self.check_failing()
-        self.assertRegex(self.server.log, "disk is full|No space left")
+        self.assertIn("full", self.server.log)
         ballast.unlink()
         self.check_carries_on(acknowledged)
