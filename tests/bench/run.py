@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 PARTS = ("games", "library", "storage", "memory", "reload")
-PARTS += ("rounds", "commands", "service", "client", "history", "wide", "fleet")
+PARTS += ("rounds", "commands", "service", "client", "history", "wide", "wide_game", "fleet")
 
 
 def main():

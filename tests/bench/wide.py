@@ -109,11 +109,15 @@ def figure(number):
     return f"{number:,.{0 if number >= 100 else 1 if number >= 1 else 2}f}"
 
 
+def print_by_size(title, columns):
+    rows = ((label, *(figure(each[label] * 1e9) for each in columns)) for label in columns[0])
+    table((title, *(f"{size:,}" for size in SIZES)), rows)
+
+
 def run():
     columns = []
     with scratch() as folder:
         for size in SIZES:
             (folder / "rules.ini").write_text(EXTRAS)
             columns.append(dict(socket_features(size, folder / "rules.ini")))
-    rows = ((label, *(figure(each[label] * 1e9) for each in columns)) for label in columns[0])
-    table(("The socket and the CLI, synced", *(f"{size:,}" for size in SIZES)), rows)
+    print_by_size("The socket and the CLI, synced", columns)
