@@ -13,7 +13,7 @@ bool instances_grow(struct instances *instances, size_t count, size_t argument_c
 
 bool instances_init(struct instances *instances, struct table *table) {
     *instances = (struct instances){table};
-    table->columns[BUILT_IN_INSTANCES].is_used = true;
+    table_use(table, BUILT_IN_INSTANCES);
     return instances_grow(instances, 0, 0);
 }
 

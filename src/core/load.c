@@ -47,13 +47,19 @@ static bool build_indexes(struct world *world, struct error *error) {
     return false;
 }
 
-struct world *world_read(struct text saved, struct world_options options, struct error *error) {
+static struct world *read_with_room(struct text saved, struct world_options options,
+                                    size_t event_capacity, struct error *error) {
     struct world *world = world_allocate(options, error);
-    if (world != NULL && loader_run(world, saved, error) && build_indexes(world, error)) {
+    if (world != NULL && loader_run(world, saved, event_capacity, error) &&
+        build_indexes(world, error)) {
         return world;
     }
     world_destroy(world);
     return NULL;
+}
+
+struct world *world_read(struct text saved, struct world_options options, struct error *error) {
+    return read_with_room(saved, options, 0, error);
 }
 
 // The world keeps its address, and the hooks that are not tied to an actor.
@@ -73,7 +79,9 @@ static void swap_state(struct world *world, struct world *loaded) {
 
 bool world_load(struct world *world, struct text saved, struct error *error) {
     struct world *loaded =
-        world_check_idle(world, error) ? world_read(saved, world->options, error) : NULL;
+        world_check_idle(world, error)
+            ? read_with_room(saved, world->options, world->scene->events.capacity, error)
+            : NULL;
     if (loaded == NULL) {
         return false;
     }

@@ -18,7 +18,7 @@ struct loader {
     struct scene *scene;
     struct decoder in; // the present section
     struct error *error;
-    size_t saved_size;
+    size_t event_capacity, saved_size;
     bool has_sizes;
     struct saved_layout instances, arguments, events;
     uint8_t event_types[EVENT_TYPE_COUNT];
@@ -161,15 +161,16 @@ static bool read_sizes(struct loader *loader) {
         return true;
     }
     loader->has_sizes = true;
-    log->capacity = kept + 1;
+    log->capacity = loader->event_capacity > kept ? loader->event_capacity : kept + 1;
     log->next = kept;
     log->earliest_id = log->last_id + 1 - kept;
-    log->ring = calloc(log->capacity, sizeof *log->ring);
+    log->ring = malloc(log->capacity * sizeof *log->ring);
     if (log->ring == NULL || !roster_reserve(roster, rows) ||
         !read_dictionary_size(loader, &loader->scene->names) ||
         !read_dictionary_size(loader, &roster->ids)) {
         return FAIL_NO_MEMORY(loader->error);
     }
+    memset(log->ring, 0, kept * sizeof *log->ring); // a damaged save may lack some
     roster->table.rows = rows;
     return true;
 }
@@ -287,7 +288,7 @@ static bool read_cells(struct loader *loader) {
     if (index == BUILT_IN_INSTANCES) {
         return read_instances(loader, first, count);
     }
-    column->is_used = true;
+    table_use(table, index);
     uint64_t encoding = decode_unsigned(in, UINT8_MAX);
     if (encoding == CELLS_RAW) {
         decode_into(in, (char *)column->cells + first / 8 * bits, (count * bits + 7) / 8);
@@ -331,11 +332,13 @@ static bool read_section(struct loader *loader, struct text tag) {
     return require_known(loader, false);
 }
 
-bool loader_run(struct world *world, struct text saved, struct error *error) {
+bool loader_run(struct world *world, struct text saved, size_t event_capacity,
+                struct error *error) {
     struct loader loader = {world,
                             world->scene,
                             .error = error,
                             .saved_size = saved.size,
+                            .event_capacity = event_capacity,
                             .instances.layout = &instance_layout,
                             .arguments.layout = &argument_layout,
                             .events.layout = &event_layout};

@@ -93,9 +93,15 @@ static void encode_slots(const struct dictionary *dictionary, size_t first, size
                          struct buffer *out) {
     for (uint32_t slot = (uint32_t)first; slot < first + count; slot++) {
         const struct entry *entry = &dictionary->entries[slot];
-        encode_text(out, dictionary_text(dictionary, slot));
-        encode_unsigned(out, entry->generation);
-        encode_unsigned(out, entry->text_size > 0 ? entry->is_listed : entry->value);
+        if (!buffer_reserve(out, UINT8_MAX + 3 * MAX_UNSIGNED_SIZE)) {
+            return;
+        }
+        const struct text text = dictionary_text(dictionary, slot);
+        char *at = put_unsigned(out->data + out->size, text.size);
+        memmove(at, text.data, text.size); // gcc would make memcpy a slow `rep movs`
+        at = put_unsigned(at + text.size, entry->generation);
+        at = put_unsigned(at, text.size > 0 ? entry->is_listed : entry->value);
+        out->size = (size_t)(at - out->data);
     }
 }
 

@@ -30,10 +30,10 @@ uint32_t roster_add(struct roster *roster, struct text id) {
     assert(slot != 0 && row < table->capacity);
     roster->ids.entries[slot].value = LOW_BITS(row, SLOT_BITS);
     table_put(table, BUILT_IN_SLOT, row, slot);
-    const struct column *end = table->columns + table->column_count;
-    for (const struct column *column = table->columns + BUILT_IN_COUNT; column < end; column++) {
+    for (size_t i = 0; i < table->used_count; i++) {
+        const struct column *column = &table->columns[table->used[i]];
         if (column_is_retired(column)) {
-            table_put(table, (size_t)(column - table->columns), row, column_absent_value(column));
+            table_put(table, table->used[i], row, column_absent_value(column));
         }
     }
     return slot;
@@ -70,6 +70,10 @@ void roster_enter_play(struct roster *roster, uint32_t slot) {
 void roster_park(struct roster *roster, uint32_t slot, int64_t now_ms) {
     size_t row = roster_row(roster, slot);
     assert(row < roster->in_play);
+    if (roster->table.rows > FEWEST_UNCACHED_ROWS) {
+        table_prefetch_row(&roster->table, row);
+        __builtin_prefetch(&roster->schedule.levels[0][row]);
+    }
     if (roster_clock_runs(roster, row)) {
         roster_stop_clock(roster, row, now_ms);
     }

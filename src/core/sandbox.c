@@ -93,7 +93,7 @@ static void give_start_values(const struct sandbox *sandbox, const struct column
 }
 
 static void copy_column(const struct sandbox *sandbox, size_t index, size_t first_row) {
-    const struct table *table = &sandbox->scene->roster.table;
+    struct table *table = &sandbox->scene->roster.table;
     struct column *column = &table->columns[index];
     size_t size = BLOCK_ROWS / 8 * column->cell_bits;
     uint32_t found = sandbox->to_source[index];
@@ -101,7 +101,7 @@ static void copy_column(const struct sandbox *sandbox, size_t index, size_t firs
         found != NO_COLUMN ? &sandbox->source->roster.table.columns[found] : NULL;
     bool has_cells = source != NULL && !column_has_instances(source) &&
                      index != BUILT_IN_INSTANCES && index != BUILT_IN_SLOT;
-    column->is_used = true;
+    table_use(table, index);
     if (has_cells) {
         memcpy(column->cells, (const char *)source->cells + first_row / BLOCK_ROWS * size, size);
     } else {

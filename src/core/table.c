@@ -57,7 +57,9 @@ bool table_give_cells(struct table *table, size_t index) {
         column->cell_bits = 0;
         return false;
     }
-    column->is_used = column->kind != COLUMN_BUILT_IN;
+    if (column->kind != COLUMN_BUILT_IN) {
+        table_use(table, index);
+    }
     for (size_t row = 0; column->kind == COLUMN_STAT && row < table->rows; row++) {
         column->numbers[row] = UNSET;
     }
@@ -94,10 +96,21 @@ bool table_init(struct table *table) {
     return added;
 }
 
+static void list_used_anew(struct table *table) {
+    table->used_count = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table->columns[i].is_used) {
+            table->columns[i].is_used = false;
+            table_use(table, i);
+        }
+    }
+}
+
 void table_drop_columns(struct table *table, size_t first) {
     while (table->column_count > first) {
         free(table->columns[--table->column_count].allocation);
     }
+    list_used_anew(table);
 }
 
 void table_free(struct table *table) {
@@ -175,6 +188,7 @@ void table_purge(struct table *table, uint16_t *new_indexes) {
         }
     }
     table->column_count = kept;
+    list_used_anew(table);
 }
 
 static inline void swap_cells(const struct column *column, size_t a, size_t b) {
@@ -192,27 +206,32 @@ static inline void swap_cells(const struct column *column, size_t a, size_t b) {
     }
 }
 
+void table_prefetch_row(const struct table *table, size_t row) {
+    for (size_t i = 0; i < table->used_count; i++) {
+        const struct column *column = &table->columns[table->used[i]];
+        __builtin_prefetch((const char *)column->cells + row * column->cell_bits / 8);
+    }
+}
+
 void table_swap_rows(struct table *table, size_t a, size_t b) {
-    const struct column *end = table->columns + table->column_count;
     for (size_t i = 0; table->watch.changing != NULL && i < table->column_count; i++) {
         if (table_get(table, i, a) != table_get(table, i, b)) {
             watch_notify(&table->watch, i, a);
             watch_notify(&table->watch, i, b);
         }
     }
-    for (const struct column *column = table->columns; column < end; column++) {
-        if (column->is_used && column->kind != COLUMN_EFFECT) {
-            swap_cells(column, a, b);
-        }
+    const struct column *columns = table->columns;
+    for (size_t i = 0, count = table->used_count; i < count; i++) {
+        swap_cells(&columns[table->used[i]], a, b);
     }
 }
 
 void table_drop_last_row(struct table *table) {
     const size_t row = --table->rows;
-    const struct column *end = table->columns + table->column_count;
-    for (const struct column *column = table->columns; column < end; column++) {
-        if (column->is_used && column->kind != COLUMN_EFFECT && column_get(column, row) != 0) {
-            table_change(table, (size_t)(column - table->columns), row, 0);
+    for (size_t i = 0; i < table->used_count; i++) {
+        const struct column *column = &table->columns[table->used[i]];
+        if (column_get(column, row) != 0) {
+            table_change(table, table->used[i], row, 0);
         }
     }
 }

@@ -65,6 +65,9 @@ struct table {
     size_t rows;
     size_t capacity; // whole blocks
     struct watch watch;
+    // The columns that are used, but for effects'. Moving a row need not look at any other.
+    size_t used_count;
+    uint16_t used[MAX_COLUMNS];
 };
 
 static inline bool column_is_sparse(const struct column *column) {
@@ -106,11 +109,20 @@ static inline uint64_t table_get(const struct table *table, size_t column, size_
     return column_get(&table->columns[column], row);
 }
 
+// Call this before writing to a column's cells.
+static inline void table_use(struct table *table, size_t index) {
+    struct column *column = &table->columns[index];
+    if (!column->is_used && column->kind != COLUMN_EFFECT) {
+        table->used[table->used_count++] = (uint16_t)index;
+    }
+    column->is_used = true;
+}
+
 static inline void table_change(struct table *table, size_t index, size_t row, uint64_t value) {
     struct column *column = &table->columns[index];
     assert(row < table->capacity);
     watch_notify(&table->watch, index, row);
-    column->is_used = true;
+    table_use(table, index);
     if (column->cell_bits == 64) {
         memcpy(&column->times[row], &value, sizeof value);
     } else if (column->cell_bits == 32) {
@@ -147,6 +159,8 @@ bool table_shrink(struct table *table);
 void table_drop_columns(struct table *table, size_t first);
 // Removes the retired columns, and tells where each other one went.
 void table_purge(struct table *table, uint16_t *new_indexes);
+// In a large world each of a row's cells is a cache miss, and asking for all at once overlaps them.
+void table_prefetch_row(const struct table *table, size_t row);
 // These leave effects' flags to the caller, who knows the few that are set.
 void table_swap_rows(struct table *table, size_t a, size_t b);
 void table_drop_last_row(struct table *table);

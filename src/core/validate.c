@@ -101,14 +101,17 @@ static const char *check_rows(const struct world *world) {
         bool is_downed = roster_is(roster, row, BUILT_IN_DOWNED);
         if ((row >= roster->in_play && roster_is(roster, row, BUILT_IN_PAUSED)) ||
             (is_downed ? roster_is(roster, row, BUILT_IN_DEAD)
-                       : columns[BUILT_IN_DOWNED_END].times[row] != 0)) {
+                       : columns[BUILT_IN_DOWNED_END].is_used &&
+                             columns[BUILT_IN_DOWNED_END].times[row] != 0)) {
             return "an actor's phase or life is impossible";
         }
-        number dice = columns[BUILT_IN_DICE].numbers[row];
+        number dice = !columns[BUILT_IN_DICE].is_used ? 0 : columns[BUILT_IN_DICE].numbers[row];
         if (dice < 0 || dice > 0x1p53) {
             return "an actor's dice are out of range";
         }
-        int64_t wakes_ms = schedule_get(&roster->schedule, row);
+        int64_t wakes_ms = schedule_is_due(&roster->schedule, row, NEVER - 1)
+                               ? schedule_get(&roster->schedule, row)
+                               : NEVER;
         if (roster_clock_runs(roster, row) ? wakes_ms != roster_next_due_ms(roster, row)
                                            : wakes_ms != NEVER) {
             return "an actor's timer is wrongly scheduled";
