@@ -97,6 +97,8 @@ static bool open_connection(struct store *store, const char *path, bool bare, st
     int code = bare ? open_bare(path, &store->database)
                     : sqlite3_open_v2(path, &store->database,
                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    store->path = code == SQLITE_OK ? sqlite3_db_filename(store->database, "main") : NULL;
+    store->identity = identify(path);
     // Closing would otherwise fold the log into a store that turns out to be damaged.
     return ((code == SQLITE_OK &&
              sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) ==

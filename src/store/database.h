@@ -27,6 +27,8 @@ struct head {
 struct store {
     sqlite3 *database;
     sqlite3_stmt *insert_commit, *insert_chunk;
+    const char *path; // SQLite's copy
+    struct file_identity identity;
     char *log_path, *last_path;
     struct head head;
     enum store_state state;
@@ -43,8 +45,9 @@ struct store {
     bool full_sync;      // as SQLite is set
     int64_t page_size, log_pages;
     struct file_identity log_identity;
-    uint64_t head_digest;  // as this process left it in the main file
-    struct head next_head; // of the snapshot that is being written
+    uint64_t head_digest;     // as this process left it in the main file
+    int64_t checked_change_s; // the main file's time of change when that digest last held
+    struct head next_head;    // of the snapshot that is being written
     int next_format;
 };
 

@@ -63,8 +63,7 @@ static bool read_state(struct store *store, struct error *error) {
         return false;
     }
     // A copy may be older than what has been served since it was taken, as any backup is.
-    if (has_table && state == STORE_CLOSED &&
-        !stamp_is_intact(sqlite3_db_filename(store->database, "main"))) {
+    if (has_table && state == STORE_CLOSED && !stamp_is_intact(store->path)) {
         state = STORE_BACKUP;
     }
     store->state = state == STORE_CLOSED || state == STORE_BACKUP ? state : STORE_OPEN;

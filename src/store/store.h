@@ -49,7 +49,7 @@ bool store_start_writing(struct store *store, struct error *error);
 // Notes in the main file that it is open, so that a copy without its log is known for one.
 bool store_take_over(struct store *store, struct error *error);
 // While it is being written: false if SQLite's files have been moved, deleted or overwritten.
-bool store_is_in_place(const struct store *store);
+bool store_is_in_place(struct store *store);
 
 // What is written at once.
 struct store_write {

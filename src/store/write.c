@@ -3,11 +3,13 @@
 #include "store/stamp.h"
 #include "store/tables.h"
 
+#include <time.h>
 #include <unistd.h>
 
 enum {
     LOG_SIZE_TO_FOLD = 4 << 20,
     LARGEST_HEAD_SIZE = 64,
+    COARSEST_FILE_TIME_S = 2,
     // Between two snapshots a file holds up to six times what is left after the second.
     FILE_BYTES_PER_USED_BYTE = 8,
     SPARE_FILE_SIZE = 10 << 20,
@@ -25,11 +27,21 @@ static uint64_t digest_head(const struct store *store) {
                : 0;
 }
 
-bool store_is_in_place(const struct store *store) {
-    int has_moved = 0;
-    (void)sqlite3_file_control(store->database, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
-    return !has_moved && is_same_file(identify(store->log_path), store->log_identity) &&
-           digest_head(store) == store->head_digest;
+bool store_is_in_place(struct store *store) {
+    struct file_identity found = identify_with(store->path, STATX_CTIME);
+    if (!is_same_file(found, store->identity) ||
+        !is_same_file(identify(store->log_path), store->log_identity)) {
+        return false;
+    }
+    if (found.changed_s == store->checked_change_s) {
+        return true;
+    }
+    bool is_ours = digest_head(store) == store->head_digest;
+    // A change that is recent may share its time with the next.
+    if (is_ours && time(NULL) > found.changed_s + COARSEST_FILE_TIME_S) {
+        store->checked_change_s = found.changed_s;
+    }
+    return is_ours;
 }
 
 // Nothing else changes the main file, so any other change to it is a stranger's.
@@ -187,7 +199,7 @@ static bool copy_back(struct store *store, const char *path, struct error *error
 
 // As VACUUM does, but with the copy beside the store, and not in memory or a shared folder.
 static bool rebuild(struct store *store, struct error *error) {
-    char *path = sqlite3_mprintf("%s-rebuilt", sqlite3_db_filename(store->database, "main"));
+    char *path = sqlite3_mprintf("%s-rebuilt", store->path);
     char *journal = sqlite3_mprintf("%s-journal", path);
     char *sql = sqlite3_mprintf("VACUUM INTO %Q", path);
     bool good = (path != NULL && journal != NULL && sql != NULL) || FAIL_NO_MEMORY(error);
@@ -222,7 +234,7 @@ void store_close(struct store *store) {
         database_run(store, &ignored, "UPDATE state SET value = %d", STORE_CLOSED) &&
         fold_log(store, SQLITE_CHECKPOINT_TRUNCATE, &ignored)) {
         (void)unlink(store->last_path);
-        stamp_file(sqlite3_db_filename(store->database, "main"));
+        stamp_file(store->path);
         (void)sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     }
     database_close(store);

@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import time
 from pathlib import Path
 
 from daemon_case import RULES, DaemonCase
@@ -103,12 +104,14 @@ class FullDiskTest(DaemonCase):
         self.game = self.connect(self.server.start())
         self.assertEqual(self.read("ann", "coins"), ["5"])
 
-    def test_a_backup_that_is_copied_over_the_live_store_is_noticed(self):
+    def test_a_backup_that_is_copied_over_the_live_store_is_noticed(self, quiet_s=0):
         self.play()
         self.run_all("ACTOR.SPAWN ann")
         backup = self.back_up()
         self.run_all("ACTOR.ADD ann coins 5")
         self.server.store.touch()
+        self.run_all("ACTOR.ADD ann coins 5")
+        time.sleep(quiet_s)
         self.run_all("ACTOR.ADD ann coins 5")
         self.server.store.write_bytes(backup)
         with self.assertRaises(ConnectionError):
@@ -118,6 +121,9 @@ class FullDiskTest(DaemonCase):
         self.assertIn("overwritten", self.server.log)
         self.assertNotEqual(self.server.stop(), 0)
         self.assertEqual(self.server.store.read_bytes(), backup)
+
+    def test_it_is_noticed_too_once_the_daemon_trusts_the_time_of_change(self):
+        self.test_a_backup_that_is_copied_over_the_live_store_is_noticed(quiet_s=3.1)
 
     def test_a_file_system_that_is_really_full(self):
         disk = self.folder / "disk"
