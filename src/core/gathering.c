@@ -151,10 +151,11 @@ void gathering_run(struct gathering *gathering, const struct program *hit,
         run_program(gathering, &rules->steps[step]);
     }
     leave_out(machine, &machine->answer);
-    FOR_EACH_MEMBER(state, machine->judged_states) {
-        leave_out(machine, &machine->changes[state]);
+    FOR_EACH_MEMBER(place, machine->changed_words) {
+        gathering->quiet.words[place % MASK_WORDS] &=
+            ~machine->changes[place / MASK_WORDS].words[place % MASK_WORDS];
     }
-    memset(machine->judged_states, 0, sizeof machine->judged_states);
+    memset(machine->changed_words, 0, sizeof machine->changed_words);
     if (is_observed && plan->settling_may_harm) {
         leave_out_the_clamped(gathering);
     }

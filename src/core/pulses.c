@@ -29,9 +29,7 @@ static void prefetch_block(struct runner *runner, const struct footprint *footpr
     const struct scene *scene = runner->scene;
     const struct table *table = &scene->roster.table;
     struct lookahead *ahead = &runner->own.machine.lookahead;
-    while (lookahead_fetch(ahead)) {
-    }
-    ahead->next = ahead->end = 0;
+    lookahead_restart(ahead);
     if (row >= scene->roster.in_play) {
         return;
     }

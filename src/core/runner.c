@@ -57,9 +57,7 @@ struct runner *runner_create(struct scene *scene, const struct rules *rules,
     runner->scene = scene;
     runner->step_words = (rules->step_count + 63) / 64;
     runner->reader = calloc(1, sizeof *runner->reader);
-    runner->changes = calloc(rules->counts[KIND_STATE] * MASK_WORDS + 1, sizeof *runner->changes);
-    if (runner->reader == NULL || runner->changes == NULL ||
-        !reader_init(&runner->own, scene, rules, interpret) ||
+    if (runner->reader == NULL || !reader_init(&runner->own, scene, rules, interpret) ||
         !reader_init(runner->reader, scene, rules, interpret) ||
         (runner->quiet_hits = quiet_hits_create(rules, runner->reader)) == NULL) {
         runner_destroy(runner);
@@ -84,7 +82,6 @@ void runner_destroy(struct runner *runner) {
     }
     free(runner->reader);
     quiet_hits_destroy(runner->quiet_hits);
-    free(runner->changes);
     free(runner->life_watch.drains);
     free(runner);
 }

@@ -40,7 +40,6 @@ struct runner {
     bool is_command, has_killed;
     struct mask blamed, killed;
     struct culprit culprits[BLOCK_ROWS]; // for the lanes in those two
-    struct state_change *changes;
     struct life_watch life_watch;
 };
 

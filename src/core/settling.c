@@ -35,40 +35,29 @@ static void queue_state_reaction(struct runner *runner, const struct state_defin
     }
 }
 
-// In a block, changes are rare and scattered, so both loops avoid branching on where they are.
+// Changes are rare and scattered, so one loop takes them all, with no branch on where they are.
 static void announce_states(struct runner *runner) {
     struct machine *machine = &runner->own.machine;
     struct scene *scene = runner->scene;
     const struct rules *rules = scene->binding.rules;
-    struct state_change *end = runner->changes;
-    const size_t first_word = machine_first_word(machine);
-    const size_t end_word = machine_end_word(machine);
-    for (uint32_t first = 0; first < rules->counts[KIND_STATE]; first += 64) {
-        for (uint64_t bits = machine->judged_states[first / 64]; bits != 0; bits &= bits - 1) {
-            uint32_t state = first + (uint32_t)__builtin_ctzll(bits);
-            if (end_word - first_word == 1 && machine->changes[state].words[first_word] == 0) {
-                continue;
-            }
-            for (size_t word = first_word; word < end_word; word++) {
-                uint64_t lanes = machine->changes[state].words[word];
-                *end =
-                    (struct state_change){lanes, state, (uint32_t)(machine->first_row + word * 64)};
-                end += lanes != 0;
+    for (size_t first = 0; first < (size_t)rules->counts[KIND_STATE] * MASK_WORDS; first += 64) {
+        for (uint64_t words = machine->changed_words[first / 64]; words != 0;) {
+            const size_t place = first + (size_t)__builtin_ctzll(words);
+            const size_t index = place / MASK_WORDS;
+            uint64_t *lanes = &machine->changes[index].words[place % MASK_WORDS];
+            const size_t row =
+                machine->first_row + place % MASK_WORDS * 64 + (size_t)__builtin_ctzll(*lanes);
+            *lanes &= *lanes - 1;
+            words &= words - (*lanes == 0);
+            const struct state_definition *state = &rules->states[index];
+            const bool holds = bit_get(scene->binding.flags[FLAG_FIRST_STATE + index], row);
+            scene_record_row(scene, holds ? EVENT_STATE_ENTERED : EVENT_STATE_LEFT, row,
+                             binding_name(&scene->binding, &state->heading));
+            if (rules->has_reactions) {
+                queue_state_reaction(runner, state, row, holds);
             }
         }
-        machine->judged_states[first / 64] = 0;
-    }
-    for (struct state_change *change = runner->changes; change < end;
-         change += change->lanes == 0) {
-        const struct state_definition *state = &rules->states[change->state];
-        size_t row = change->first_row + (size_t)__builtin_ctzll(change->lanes);
-        bool holds = bit_get(scene->binding.flags[FLAG_FIRST_STATE + change->state], row);
-        scene_record_row(scene, holds ? EVENT_STATE_ENTERED : EVENT_STATE_LEFT, row,
-                         binding_name(&scene->binding, &state->heading));
-        if (rules->has_reactions) {
-            queue_state_reaction(runner, state, row, holds);
-        }
-        change->lanes &= change->lanes - 1;
+        machine->changed_words[first / 64] = 0;
     }
 }
 

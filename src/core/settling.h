@@ -5,12 +5,6 @@
 
 #include "core/runner.h"
 
-// Up to 64 actors for whom one state has changed.
-struct state_change {
-    uint64_t lanes;
-    uint32_t state, first_row;
-};
-
 // For when a save or an observer must be told what a program writes.
 void settling_interpret_watched(struct runner *runner, const struct program *program);
 

@@ -12,7 +12,7 @@ _Static_assert(FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16, "doubles must roun
 #define SHIFTER 0x1.8p52
 #define SIGN_BIT (UINT64_C(1) << 63)
 
-typedef uint64_t lane_bits __attribute__((vector_size(sizeof(lanes))));
+typedef uint64_t lane_bits __attribute__((vector_size(sizeof(lanes)), may_alias));
 
 // The second operand of lanes_max wins over a NaN, so the result is never one.
 INLINE lanes clamp(lanes value, lanes low, lanes high) {

@@ -270,6 +270,7 @@ struct operand build_lookup(struct builder *builder, const struct lookup *lookup
 
 struct operand build_average(struct builder *builder, struct operand value,
                              struct operand correction, struct operand since) {
+    value = is_uniform(builder, value) ? build_in_lanes(builder, value) : value;
     assert(correction.kind == OPERAND_COLUMN && since.kind == OPERAND_VARIABLE);
     return build_value(builder,
                        (struct instruction){OP_AVERAGE, .a = value, .b = correction, .c = since});

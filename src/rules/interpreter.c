@@ -44,9 +44,9 @@ INLINE bool run_one(const struct context *context, const struct instruction *ins
         CASE(OP_MAX, run_binary);
         CASE(OP_COPY, run_unary);
         CASE(OP_HOLD, run_unary);
-        CASE(OP_SELECT, run_masked);
-        CASE(OP_ADD_WHERE, run_masked);
-        CASE(OP_MULTIPLY_WHERE, run_masked);
+        CASE(OP_SELECT, run_choice);
+        CASE(OP_ADD_WHERE, run_choice);
+        CASE(OP_MULTIPLY_WHERE, run_choice);
         CASE(OP_LESS, run_comparison);
         CASE(OP_LESS_EQUAL, run_comparison);
         CASE(OP_EQUAL, run_comparison);
@@ -117,7 +117,6 @@ __attribute__((noinline)) static void run_wide(struct machine *machine,
                                     machine->end_group, false};
     const struct instruction *code = program->code;
     for (const struct instruction *next = code, *end = code + program->size; next != end;) {
-        (void)lookahead_fetch(&machine->lookahead);
         if (next->form & FORM_UNIFORM) {
             run_uniform(machine, context.constants, next++);
         } else {

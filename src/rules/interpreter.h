@@ -1,36 +1,8 @@
 // Runs programs over a block of actors. A command is a block with one actor active.
 #pragma once
 
-#include "rules/mask.h"
+#include "rules/lookahead.h"
 #include "rules/program.h"
-
-// Memory that the next block will need. The interpreter fetches one piece for each instruction:
-// the hardware does not follow many columns read in short bursts, and fetching a whole column at
-// once would stall on it.
-enum { LOOKAHEAD_PIECE_SIZE = 1024, LOOKAHEAD_PIECES = 256 };
-struct lookahead {
-    uint32_t next, end;
-    const char *pieces[LOOKAHEAD_PIECES];
-};
-
-static inline void lookahead_add(struct lookahead *ahead, const void *start, size_t size) {
-    for (size_t at = 0; at < size && ahead->end < LOOKAHEAD_PIECES; at += LOOKAHEAD_PIECE_SIZE) {
-        ahead->pieces[ahead->end++] = (const char *)start + at;
-    }
-}
-
-// False if nothing was left.
-static inline bool lookahead_fetch(struct lookahead *ahead) {
-    if (ahead->next == ahead->end) {
-        return false;
-    }
-    const char *piece = ahead->pieces[ahead->next++];
-#pragma GCC unroll 16
-    for (size_t at = 0; at < LOOKAHEAD_PIECE_SIZE; at += COLUMN_ALIGNMENT) {
-        __builtin_prefetch(piece + at);
-    }
-    return true;
-}
 
 struct machine;
 
@@ -86,8 +58,9 @@ struct machine {
     // A bit for each average that has been found to have no corrections in those groups.
     uint64_t zero_averages;
 
-    // OP_JUDGE notes here which states it has judged, and for whom each changed.
-    uint64_t judged_states[MAX_STATES / 64];
+    // OP_JUDGE notes here for whom a state has changed. Only the words that it lists count, each
+    // as bit `state * MASK_WORDS + word`. Whoever reads that list clears it.
+    uint64_t changed_words[MAX_STATES * MASK_WORDS / 64];
     struct mask *changes; // by state
 
     // Those who match a query; or, after the last step of settling, whose life is at its minimum.

@@ -31,7 +31,7 @@ typedef __m512d lanes;
 #define lanes_min _mm512_min_pd
 #define lanes_max _mm512_max_pd
 #define lanes_sqrt _mm512_sqrt_pd
-#define lanes_less(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)
+#define lanes_less(a, b) _mm512_cmp_pd_mask(b, a, _CMP_GT_OQ) // so that `a` can be in memory
 #define lanes_less_equal(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ)
 #define lanes_equal(a, b) _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ)
 #define lanes_not_equal(a, b) _mm512_cmp_pd_mask(a, b, _CMP_NEQ_OQ)
@@ -53,6 +53,14 @@ INLINE uint8_t byte_of(const choice *parts) {
 
 INLINE bool choice_is_all(choice chosen) {
     return chosen == UINT8_MAX;
+}
+
+INLINE choice lanes_have_no_bits(lanes a) {
+    return _mm512_testn_epi64_mask((__m512i)a, (__m512i)a);
+}
+
+INLINE lanes lanes_and_xor(lanes a, lanes b, lanes c) {
+    return (lanes)_mm512_ternarylogic_epi64((__m512i)a, (__m512i)b, (__m512i)c, 0x6a);
 }
 
 #elif defined(LANES_AVX2)
@@ -92,6 +100,14 @@ INLINE uint8_t byte_of(const choice *parts) {
 
 INLINE bool choice_is_all(choice chosen) {
     return _mm256_movemask_pd(chosen) == 15;
+}
+
+INLINE choice lanes_have_no_bits(lanes a) {
+    return (choice)_mm256_cmpeq_epi64((__m256i)a, _mm256_setzero_si256());
+}
+
+INLINE lanes lanes_and_xor(lanes a, lanes b, lanes c) {
+    return _mm256_xor_pd(_mm256_and_pd(a, b), c);
 }
 
 #else // any CPU
@@ -139,6 +155,14 @@ INLINE uint8_t byte_of(const choice *parts) {
 
 INLINE bool choice_is_all(choice chosen) {
     return (chosen[0] & chosen[1]) != 0;
+}
+
+INLINE choice lanes_have_no_bits(lanes a) {
+    return (choice)((choice)a == (choice){0});
+}
+
+INLINE lanes lanes_and_xor(lanes a, lanes b, lanes c) {
+    return (lanes)(((choice)a & (choice)b) ^ (choice)c);
 }
 
 #endif

@@ -31,6 +31,10 @@ INLINE void put_group(const struct context *context, struct mask *mask, size_t g
     }
 }
 
+#define ASSIGN_MASK(mask, chosen)                                            \
+    EACH_GROUP(choice parts[GROUP_PARTS]; EACH_PART(parts[part] = (chosen);) \
+                   put_group(context, mask, group, byte_of(parts));)
+
 INLINE void run_comparison(const struct context *context, const struct instruction *instruction,
                            enum opcode opcode) {
     struct machine *machine = context->machine;
@@ -39,9 +43,7 @@ INLINE void run_comparison(const struct context *context, const struct instructi
     const struct mask *where = is_masked ? mask_at(context, instruction->mask) : NULL;
     struct mask *holds = is_masked ? &machine->masks[MASK_SCRATCH] : out;
     if (!is_masked || context->is_narrow || has_any(context, where)) {
-        choice parts[GROUP_PARTS];
-        WITH(a, WITH(b, EACH_GROUP(EACH_PART(parts[part] = compare(opcode, A, B);)
-                                       put_group(context, holds, group, byte_of(parts));)))
+        WITH(a, WITH(b, ASSIGN_MASK(holds, compare(opcode, A, B))))
     }
     if (is_masked) {
         const uint64_t negation = instruction->form & FORM_NEGATED ? UINT64_MAX : 0;
@@ -58,9 +60,23 @@ INLINE void run_logic(const struct context *context, const struct instruction *i
                                           : BITS(a) & (opcode == OP_AND ? BITS(b) : ~BITS(b));)
 }
 
+// A bit for each word of a mask that is not 0.
+INLINE uint64_t words_with_any(const struct context *context, const struct mask *mask) {
+    if (context->is_narrow) {
+        return (uint64_t)has_any(context, mask) << narrow_word(context);
+    }
+    choice parts[GROUP_PARTS];
+    UNROLLED for (size_t part = 0; part < GROUP_PARTS; part++) {
+        const mask_bits words = *(const mask_bits *)&mask->words[part * LANE_COUNT];
+        parts[part] = lanes_have_no_bits((lanes)words);
+    }
+    return (uint8_t)~byte_of(parts);
+}
+
 // With no branch, since whether anyone changed cannot be predicted.
 INLINE void run_judge(const struct context *context, const struct instruction *instruction) {
     struct machine *machine = context->machine;
+    const size_t first_word = (size_t)instruction->target * MASK_WORDS;
     struct mask *holds = flag_at(context, FLAG_FIRST_STATE + instruction->target);
     struct mask *a = mask_at(context, instruction->a);
     struct mask *b = mask_at(context, instruction->b);
@@ -68,7 +84,7 @@ INLINE void run_judge(const struct context *context, const struct instruction *i
     struct mask *active = &machine->masks[MASK_ACTIVE];
     WITH_BITS(bits changed = ((BITS(a) | BITS(b)) ^ BITS(holds)) & BITS(active);
               BITS(holds) ^= changed; BITS(changes) = changed;)
-    bit_put(machine->judged_states, instruction->target, true);
+    machine->changed_words[first_word / 64] |= words_with_any(context, changes) << first_word % 64;
 }
 
 INLINE void run_answer(const struct context *context, const struct instruction *instruction) {

@@ -57,31 +57,42 @@ INLINE lanes choose(enum opcode opcode, choice chosen, lanes a, lanes b) {
     return lanes_blend(chosen, calculate(opcode, a, b), opcode == OP_SELECT ? b : a);
 }
 
-// Each form of test comes to one comparison, after c has had its sign dropped or turned.
-INLINE void run_tested(const struct context *context, const struct instruction *instruction,
-                       enum opcode opcode) {
-    number *out = register_at(context, instruction->target);
-    const struct input c = {.rows = varying_at(context, instruction->c)};
-    const uint64_t kept = instruction->form & FORM_OF_SIZE ? ~SIGN_BIT : UINT64_MAX;
-    const uint64_t turned = instruction->form & FORM_ABOVE ? SIGN_BIT : 0;
-    const lanes limit = (lanes)((lane_bits)lanes_splat(instruction->limit) ^ turned);
-#define PASSES lanes_less((lanes)(((lane_bits)C & kept) ^ turned), limit)
-    WITH(a, WITH(b, ASSIGN(choose(opcode, PASSES, A, B))))
+// Each form of test comes to one comparison, after the sign has been dropped or turned.
+struct test {
+    const number *rows;
+    lanes kept, turned, limit;
+};
+
+INLINE struct test test_of(const struct context *context, const struct instruction *instruction) {
+    const lanes zero = lanes_splat(0);
+    const lane_bits kept =
+        (lane_bits)zero + (instruction->form & FORM_OF_SIZE ? ~SIGN_BIT : UINT64_MAX);
+    const bool is_above = instruction->form & FORM_ABOVE;
+    return (struct test){varying_at(context, instruction->c), (lanes)kept,
+                         lanes_splat(is_above ? -0.0 : 0.0),
+                         lanes_splat(is_above ? -instruction->limit : instruction->limit)};
 }
 
-INLINE void run_masked(const struct context *context, const struct instruction *instruction,
+INLINE choice passes(struct test test, size_t row) {
+    const lanes value = *(const lanes *)(test.rows + row);
+    return lanes_less(lanes_and_xor(value, test.kept, test.turned), test.limit);
+}
+
+// Most cross-affects and modifiers hold for nobody most of the time.
+INLINE bool changes_nothing(const struct context *context, const struct instruction *instruction) {
+    const struct operand other = instruction->opcode == OP_SELECT ? instruction->b : instruction->a;
+    return other.kind == OPERAND_REGISTER && other.index == instruction->target &&
+           !has_any(context, mask_at(context, instruction->mask));
+}
+
+INLINE void run_choice(const struct context *context, const struct instruction *instruction,
                        enum opcode opcode) {
-    if (instruction->mask.kind == OPERAND_NONE) {
-        run_tested(context, instruction, opcode);
-        return;
-    }
     number *out = register_at(context, instruction->target);
-    const struct mask *where = mask_at(context, instruction->mask);
-    const uint8_t *mask = (const uint8_t *)where;
-    // Most cross-affects and modifiers hold for nobody most of the time.
-    const struct operand other = opcode == OP_SELECT ? instruction->b : instruction->a;
-    const bool in_place = other.kind == OPERAND_REGISTER && other.index == instruction->target;
-    if (!in_place || has_any(context, where)) {
+    if (instruction->mask.kind == OPERAND_NONE) {
+        const struct test test = test_of(context, instruction);
+        WITH(a, WITH(b, ASSIGN(choose(opcode, passes(test, row), A, B))))
+    } else if (context->is_narrow || !changes_nothing(context, instruction)) {
+        const uint8_t *mask = (const uint8_t *)mask_at(context, instruction->mask);
         WITH(a, WITH(b, ASSIGN_MASKED(choose(opcode, choice_at(&chosen, part), A, B))))
     }
 }
@@ -97,24 +108,27 @@ INLINE uint64_t average_bit(uint32_t column) {
     return column >= HIDDEN_FIRST_AVERAGE ? UINT64_C(1) << (column - HIDDEN_FIRST_AVERAGE) : 0;
 }
 
+INLINE bool is_zero_in_chunk(const struct context *context, struct input a, size_t chunk) {
+    lane_bits any = {0};
+    EACH_GROUP_OF_CHUNK(EACH_PART(any |= (lane_bits)A;))
+    return choice_is_all(lanes_have_no_bits((lanes)any));
+}
+
 // Few inputs change between two pulses, and the others need no division.
 INLINE void run_average(const struct context *context, const struct instruction *instruction) {
     number *out = register_at(context, instruction->target);
+    const struct input a = {.rows = varying_at(context, instruction->a)};
     const struct input b = {.rows = varying_at(context, instruction->b)};
     const lanes since = lanes_splat(*uniform_at(context, instruction->c));
-    bool has_corrections = false;
-    WITH(a, EACH_CHUNK(
-                lane_bits corrections = {0}; EACH_GROUP_OF_CHUNK(EACH_PART(
-                    corrections |= (lane_bits)B;)) if (choice_is_all(lanes_equal((lanes)corrections,
-                                                                                 lanes_splat(0)))) {
-                    EACH_GROUP_OF_CHUNK(EACH_PART(OLD = A + 0.0;))
-                } else {
-                    EACH_GROUP_OF_CHUNK(EACH_PART(OLD = A + divide(B, since);))
-                    has_corrections = true;
-                }))
-    if (!has_corrections) {
-        context->machine->zero_averages |= average_bit(instruction->b.index);
-    }
+    uint64_t zero_bit = average_bit(instruction->b.index);
+    EACH_CHUNK(
+        if (is_zero_in_chunk(context, b, chunk)) {
+            EACH_GROUP_OF_CHUNK(EACH_PART(OLD = A + 0.0;))
+        } else {
+            EACH_GROUP_OF_CHUNK(EACH_PART(OLD = A + divide(B, since);))
+            zero_bit = 0;
+        })
+    context->machine->zero_averages |= zero_bit;
 }
 
 INLINE lanes written(enum opcode opcode, lanes old, lanes a) {

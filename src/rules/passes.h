@@ -108,12 +108,6 @@ INLINE bool has_any(const struct context *context, const struct mask *mask) {
 
 // Loops.
 
-#define EACH_CHUNK(...)                                                                          \
-    for (size_t chunk = context->first_group, end_group = context->end_group; chunk < end_group; \
-         chunk += context->is_narrow ? 1 : CHUNK_GROUPS) {                                       \
-        __VA_ARGS__                                                                              \
-    }
-
 #define EACH_GROUP_OF_CHUNK(...)                                     \
     UNROLLED for (size_t place = 0; place < CHUNK_GROUPS; place++) { \
         const size_t group = chunk + place;                          \
@@ -121,6 +115,31 @@ INLINE bool has_any(const struct context *context, const struct mask *mask) {
         if (context->is_narrow) {                                    \
             break;                                                   \
         }                                                            \
+    }
+
+INLINE struct lookahead_share take_share(const struct context *context) {
+    return context->is_narrow ? (struct lookahead_share){0}
+                              : lookahead_take(&context->machine->lookahead);
+}
+
+_Static_assert(LOOKAHEAD_PIECE_SIZE == BLOCK_ROWS / GROUP_ROWS / CHUNK_GROUPS * COLUMN_ALIGNMENT,
+               "a piece has a line for each chunk");
+
+INLINE void fetch_lines(const struct context *context, struct lookahead_share share, size_t chunk) {
+    if (!context->is_narrow) {
+        __builtin_prefetch(share.first + chunk * (COLUMN_ALIGNMENT / CHUNK_GROUPS));
+        __builtin_prefetch(share.second + chunk * (COLUMN_ALIGNMENT / CHUNK_GROUPS));
+    }
+}
+
+#define EACH_CHUNK(...)                                                       \
+    {                                                                         \
+        const struct lookahead_share share = take_share(context);             \
+        for (size_t chunk = context->first_group; chunk < context->end_group; \
+             chunk += CHUNK_GROUPS) {                                         \
+            fetch_lines(context, share, chunk);                               \
+            __VA_ARGS__                                                       \
+        }                                                                     \
     }
 
 #define EACH_GROUP(...) EACH_CHUNK(EACH_GROUP_OF_CHUNK(__VA_ARGS__))

@@ -176,8 +176,8 @@ struct lookup {
 enum form {
     FORM_UNIFORM = 1, // all that it reads is the same for every actor
     FORM_NEGATED = 2, // of a comparison with a mask
-    // With no mask, OP_SELECT and the two after it test whether c is below `limit`. These vary
-    // that.
+    // With no mask, OP_SELECT and the two after it test whether c is below `limit`. These two vary
+    // the test.
     FORM_ABOVE = 4,
     FORM_OF_SIZE = 8,
 };
