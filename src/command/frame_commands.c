@@ -111,7 +111,6 @@ static bool write_frame(const struct call *call, struct reply *json) {
         !fields_parse(world_rules(call->world), call->words[2], fields, &count, call->error)) {
         return false;
     }
-    (void)buffer_reserve(json->out, 4096); // spares the first reallocations
     reply_map(json, 3);
     reply_string(json, "actors");
     if (!write_actors(call, fields, count, json)) {

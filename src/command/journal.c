@@ -60,18 +60,9 @@ void journal_flush(struct simulation *simulation) {
     simulation->journal->is_awaited = simulation->journal->records.size > 0;
 }
 
-// Most words are too short to pay for a call of memcmp.
-static inline bool is_same_word(const char *a, const char *b, size_t size) {
-    if (size < 4 || size > 16) {
-        return memcmp(a, b, size) == 0;
-    }
-    return size >= 8 ? memcmp(a, b, 8) == 0 && memcmp(a + size - 8, b + size - 8, 8) == 0
-                     : memcmp(a, b, 4) == 0 && memcmp(a + size - 4, b + size - 4, 4) == 0;
-}
-
 static inline bool is_recorded_at(const struct buffer *records, size_t offset, struct text word) {
     return offset + word.size <= records->size &&
-           is_same_word(records->data + offset, word.data, word.size);
+           memcmp(records->data + offset, word.data, word.size) == 0;
 }
 
 // Any earlier bytes of the commit will do, so `seen` is only a hint and is never cleared.
