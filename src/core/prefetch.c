@@ -20,6 +20,10 @@ void actors_prefetch(const struct world *world, const struct text *ids, size_t c
         __builtin_prefetch(dictionary->texts.data + entry->text_offset);
         __builtin_prefetch(
             &world->scene->roster.table.columns[BUILT_IN_REVISION].times[entry->value]);
+        if (world->scene->observer != NULL) {
+            __builtin_prefetch(
+                &world->scene->roster.table.columns[BUILT_IN_SLOT].words[entry->value]);
+        }
         for (uint32_t stat = 0; stat < stat_count && stat < MOST_PREFETCHED_STATS; stat++) {
             if (columns[stat] != NULL) {
                 __builtin_prefetch(&columns[stat][entry->value]);

@@ -10,6 +10,7 @@ enum {
     APPLICATION_ID = 0x53525648,
     FORMAT_VERSION = 2,
     BUSY_TIMEOUT_MS = 250,
+    LOG_SIZE_TO_FOLD = 4 << 20,
     MAX_LOG_SIZE = 16 << 20,
 };
 
@@ -27,6 +28,7 @@ static const char tables[] =
     "CREATE TABLE packs (number INTEGER PRIMARY KEY," EXTENT ", lines TEXT);"
     "CREATE TABLE segments (number INTEGER PRIMARY KEY," EXTENT ");"
     "CREATE TABLE postings (number INTEGER PRIMARY KEY, bytes BLOB);"
+    "CREATE TABLE briefs (segment INTEGER PRIMARY KEY, bytes BLOB);"
     "CREATE TABLE lives (hash INTEGER PRIMARY KEY, played_ms INTEGER, unix_ms INTEGER);";
 
 #define ENTRY "first_entry + " FIELD("line", "n")
@@ -162,9 +164,12 @@ void file_empty_log(struct history_file *file) {
 static int limit_log(void *context, sqlite3 *database, const char *name, int pages) {
     const struct history_file *file = context;
     int64_t size = (int64_t)pages * HISTORY_PAGE_SIZE;
-    if (size > MAX_LOG_SIZE || size > file->limits.max_size / 16) {
-        // Another program's long query makes this fail, and the next commit tries again.
-        (void)sqlite3_wal_checkpoint_v2(database, name, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    bool is_too_large = size > MAX_LOG_SIZE || size > file->limits.max_size / 16;
+    if (is_too_large || size > LOG_SIZE_TO_FOLD) {
+        // Writing over a log is cheaper than growing one. Another program's long query makes this
+        // fail, and the next commit tries again.
+        int mode = is_too_large ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_PASSIVE;
+        (void)sqlite3_wal_checkpoint_v2(database, name, mode, NULL, NULL);
     }
     return SQLITE_OK;
 }

@@ -1,24 +1,10 @@
 // What has lately taken each actor's life, for the recap of its death.
 #pragma once
 
-#include "core/actor.h"
-#include "history/entry.h"
+#include "history/series.h"
 
 enum { RECAP_WINDOW_MS = 30000 };
 
-// Starts zeroed.
-struct harms {
-    struct victim *victims; // by the actor's slot
-    size_t victim_count, victim_capacity;
-    struct series *pool; // a link is a place in it, and 0 is none
-    size_t pool_size, pool_capacity, series_count;
-    uint32_t first_free;
-    struct dictionary names; // the causes and attackers, once there is a pool
-    size_t names_after_sweep;
-    uint32_t last_cause, last_by; // a pulse gives the same ones to a whole crowd
-};
-
-void harms_free(struct harms *harms);
 // A harm for which there is no memory is left out.
 void harms_add(struct harms *harms, actor_handle actor, const struct harm *harm, int64_t now_ms);
 // Appends the harms of the window, summed by cause and attacker, the largest first.
@@ -28,8 +14,6 @@ void harms_hold(struct harms *harms, actor_handle actor, int64_t now_ms);
 void harms_release(struct harms *harms, actor_handle actor);
 // Frees what has left the actor's window.
 void harms_expire(struct harms *harms, actor_handle actor, int64_t now_ms);
-void harms_forget(struct harms *harms, actor_handle actor);
-void harms_erase(struct harms *harms, const struct erased_ids *ids);
 
 // Saves as many actors as fit in about `most_bytes`.
 void harms_save(const struct harms *harms, const struct world *world, size_t most_bytes,

@@ -1,5 +1,6 @@
 history_sources = files(
   'backlog.c',
+  'briefs.c',
   'censor.c',
   'entry.c',
   'erasures.c',
@@ -16,7 +17,9 @@ history_sources = files(
   'recorder.c',
   'search.c',
   'segments.c',
+  'series.c',
   'task.c',
   'trim.c',
+  'whole_actor.c',
   'write.c',
 )

@@ -1,21 +1,16 @@
 // Sums up the deaths of a span, for HISTORY.DEATHS.
+#include "history/briefs.h"
 #include "history/read.h"
-#include "history/search.h"
+#include "history/segments.h"
 
 #include <stdlib.h>
 
-enum { SHOWN_CAUSES = 12, UNKNOWN = -1, NO_NAME = 0 };
+enum { SHOWN_CAUSES = 12 };
 
 static const int64_t life_limits_s[] = {10, 30, 60, 120, 300, 600, 1800, 3600, 10800, 36000, 86400};
 
-struct death {
-    int64_t unix_ms, lived_ms;
-    uint32_t cause, bucket;
-};
-
 // A run of deaths, once they are sorted by cause.
 struct cause {
-    uint32_t name;
     const struct death *first;
     size_t count;
 };
@@ -23,10 +18,8 @@ struct cause {
 struct summary {
     int64_t since_ms, until_ms, bucket_ms;
     size_t bucket_count;
-    struct dictionary names; // of the causes
-    bool is_out_of_memory;
     struct death *deaths;
-    size_t count, capacity;
+    size_t count;
     struct cause *causes;
     size_t cause_count, cause_capacity;
 };
@@ -40,58 +33,36 @@ static int by_life(const void *a, const void *b) {
 }
 
 static int by_cause(const void *a, const void *b) {
-    return compare(((const struct death *)a)->cause, ((const struct death *)b)->cause);
+    return compare((int64_t)((const struct death *)a)->cause,
+                   (int64_t)((const struct death *)b)->cause);
 }
 
 // Deaths whose cause has been erased come last.
 static int most_first(const void *a, const void *b) {
     const struct cause *first = a;
     const struct cause *second = b;
-    int order = compare(first->name == NO_NAME, second->name == NO_NAME);
+    int order = compare(first->first->cause == NO_CAUSE, second->first->cause == NO_CAUSE);
     order = order != 0 ? order : compare((int64_t)second->count, (int64_t)first->count);
-    return order != 0 ? order : compare(first->name, second->name);
+    return order != 0 ? order : by_cause(first->first, second->first);
 }
 
-static uint32_t name_cause(struct summary *summary, struct text spelt) {
-    char room[MAX_NAME_BYTES];
-    struct text cause = line_name(spelt, room);
-    uint32_t name = cause.size > 0 ? dictionary_find(&summary->names, cause) : NO_NAME;
-    if (name == NO_NAME && cause.size > 0) {
-        name = dictionary_add(&summary->names, cause);
-        summary->is_out_of_memory |= name == NO_NAME;
-    }
-    return name;
-}
-
-static bool collect_deaths(void *context, const struct pack *pack) {
-    struct summary *summary = context;
-    struct text lines = pack_lines(pack);
-    for (struct line line; !summary->is_out_of_memory && pack_next(pack, &lines, &line);) {
-        if (line.type != TYPE_DIED || line.unix_ms < summary->since_ms ||
-            line.unix_ms > summary->until_ms) {
-            continue;
-        }
-        struct death death = {line.unix_ms, UNKNOWN};
-        // The whole actor and the recap come after these.
-        for (struct line_field field;
-             line_next_field(&line.fields, &field) && field.column <= ENTRY_LIVED_MS;) {
-            if (field.column == ENTRY_CAUSE) {
-                death.cause = name_cause(summary, field.value);
-            } else if (field.column == ENTRY_LIVED_MS) {
-                death.lived_ms = line_integer(field.value);
-            }
-        }
-        if (ARRAY_RESERVE(summary->deaths, summary->capacity, summary->count + 1)) {
-            summary->deaths[summary->count++] = death;
-        } else {
-            summary->is_out_of_memory = true;
+// Trimming by size leaves a segment's briefs until its last pack goes.
+static void keep_those_of_the_span(struct history_file *file, struct summary *summary) {
+    int64_t first_pack =
+        file_integer(file, file_statement(file, "SELECT min(number) FROM packs"), INT64_MAX);
+    size_t kept = 0;
+    for (size_t i = 0; i < summary->count; i++) {
+        int64_t unix_ms = summary->deaths[i].unix_ms;
+        if (summary->deaths[i].pack >= first_pack && unix_ms >= 0 && unix_ms >= summary->since_ms &&
+            unix_ms <= summary->until_ms) {
+            summary->deaths[kept++] = summary->deaths[i];
         }
     }
-    return !summary->is_out_of_memory;
+    summary->count = kept;
 }
 
 // With no start given, the span starts at the first death.
-static void fill_buckets(struct summary *summary) {
+static void size_buckets(struct summary *summary) {
     if (summary->since_ms < 0) {
         summary->since_ms = summary->until_ms;
         for (size_t i = 0; i < summary->count; i++) {
@@ -102,9 +73,6 @@ static void fill_buckets(struct summary *summary) {
     int64_t span_ms =
         summary->until_ms > summary->since_ms ? summary->until_ms - summary->since_ms : 0;
     summary->bucket_ms = span_ms / (int64_t)summary->bucket_count + 1;
-    for (struct death *death = summary->deaths; death < summary->deaths + summary->count; death++) {
-        death->bucket = (uint32_t)((death->unix_ms - summary->since_ms) / summary->bucket_ms);
-    }
 }
 
 static bool collect_causes(struct summary *summary) {
@@ -116,7 +84,7 @@ static bool collect_causes(struct summary *summary) {
                                summary->cause_count + 1)) {
                 return false;
             }
-            summary->causes[summary->cause_count++] = (struct cause){death->cause, death};
+            summary->causes[summary->cause_count++] = (struct cause){death};
         }
         summary->causes[summary->cause_count - 1].count++;
     }
@@ -131,7 +99,8 @@ struct tally {
     int64_t buckets[MAX_DEATH_BUCKETS];
 };
 
-static void tally_causes(const struct cause *causes, size_t count, struct tally *tally) {
+static void tally_causes(const struct summary *summary, const struct cause *causes, size_t count,
+                         struct tally *tally) {
     double lived_ms = 0;
     int64_t lives = 0;
     *tally = (struct tally){0};
@@ -139,21 +108,21 @@ static void tally_causes(const struct cause *causes, size_t count, struct tally 
         for (const struct death *death = causes[i].first; death < causes[i].first + causes[i].count;
              death++) {
             tally->count++;
-            tally->buckets[death->bucket]++;
-            lives += death->lived_ms != UNKNOWN ? 1 : 0;
-            lived_ms += death->lived_ms != UNKNOWN ? (double)death->lived_ms : 0;
+            tally->buckets[(death->unix_ms - summary->since_ms) / summary->bucket_ms]++;
+            lives += death->lived_ms != UNKNOWN_LIFE ? 1 : 0;
+            lived_ms += death->lived_ms != UNKNOWN_LIFE ? (double)death->lived_ms : 0;
         }
     }
-    tally->mean_lived_ms = lives > 0 ? (int64_t)(lived_ms / (double)lives) : UNKNOWN;
+    tally->mean_lived_ms = lives > 0 ? (int64_t)(lived_ms / (double)lives) : UNKNOWN_LIFE;
 }
 
 static size_t tally_field_count(const struct tally *tally) {
-    return tally->mean_lived_ms != UNKNOWN ? 3 : 2;
+    return tally->mean_lived_ms != UNKNOWN_LIFE ? 3 : 2;
 }
 
 static void reply_tally(const struct tally *tally, size_t bucket_count, struct reply *reply) {
     reply_integer_field(reply, "count", tally->count);
-    if (tally->mean_lived_ms != UNKNOWN) {
+    if (tally->mean_lived_ms != UNKNOWN_LIFE) {
         reply_integer_field(reply, "mean_lived_ms", tally->mean_lived_ms);
     }
     reply_string(reply, "buckets");
@@ -163,23 +132,27 @@ static void reply_tally(const struct tally *tally, size_t bucket_count, struct r
     }
 }
 
-static void reply_causes(const struct summary *summary, struct reply *reply) {
+static void reply_causes(struct history_file *file, const struct summary *summary,
+                         struct reply *reply) {
     size_t named = 0;
     while (named < summary->cause_count && named < SHOWN_CAUSES &&
-           summary->causes[named].name != NO_NAME) {
+           summary->causes[named].first->cause != NO_CAUSE) {
         named++;
     }
     struct tally tally;
+    struct pack pack = {0};
+    char room[MAX_NAME_BYTES];
     reply_array(reply, named < summary->cause_count ? named + 1 : named);
     for (size_t i = 0; i < named; i++) {
-        tally_causes(&summary->causes[i], 1, &tally);
+        tally_causes(summary, &summary->causes[i], 1, &tally);
         reply_map(reply, 1 + tally_field_count(&tally));
         reply_string(reply, "cause");
-        reply_text(reply, dictionary_text(&summary->names, summary->causes[i].name));
+        reply_text(reply, brief_spell_cause(file, summary->causes[i].first, &pack, room));
         reply_tally(&tally, summary->bucket_count, reply);
     }
+    buffer_free(&pack.text);
     if (named < summary->cause_count) {
-        tally_causes(&summary->causes[named], summary->cause_count - named, &tally);
+        tally_causes(summary, &summary->causes[named], summary->cause_count - named, &tally);
         reply_map(reply, tally_field_count(&tally));
         reply_tally(&tally, summary->bucket_count, reply);
     }
@@ -190,7 +163,7 @@ static void reply_lives(struct summary *summary, struct reply *reply) {
     const struct death *death = summary->deaths;
     const struct death *end = death + summary->count;
     qsort(summary->deaths, summary->count, sizeof *death, by_life);
-    while (death < end && death->lived_ms == UNKNOWN) {
+    while (death < end && death->lived_ms == UNKNOWN_LIFE) {
         death++;
     }
     if (death < end) {
@@ -227,14 +200,14 @@ static void reply_latest(struct history_file *file, const struct summary *summar
 static void reply_summary(struct history_file *file, struct summary *summary, int64_t latest_count,
                           struct reply *reply) {
     struct tally all;
-    tally_causes(summary->causes, summary->cause_count, &all);
-    reply_map(reply, 6 + tally_field_count(&all) + (all.mean_lived_ms != UNKNOWN ? 1 : 0));
+    tally_causes(summary, summary->causes, summary->cause_count, &all);
+    reply_map(reply, 6 + tally_field_count(&all) + (all.mean_lived_ms != UNKNOWN_LIFE ? 1 : 0));
     reply_integer_field(reply, "since", summary->since_ms);
     reply_integer_field(reply, "until", summary->until_ms);
     reply_integer_field(reply, "bucket_ms", summary->bucket_ms);
     reply_tally(&all, summary->bucket_count, reply);
     reply_string(reply, "causes");
-    reply_causes(summary, reply);
+    reply_causes(file, summary, reply);
     reply_lives(summary, reply);
     reply_string(reply, "latest");
     reply_latest(file, summary, latest_count, reply);
@@ -246,22 +219,18 @@ void read_deaths(struct history_file *file, const struct history_query *query, i
                               .until_ms =
                                   query->until_ms < MAX_UNIX_MS ? query->until_ms : now_unix_ms,
                               .bucket_count = (size_t)query->buckets};
-    struct search search = search_for_all();
-    search.types = TYPE_BIT(TYPE_DIED);
-    search.since_ms = summary.since_ms;
-    search.until_ms = summary.until_ms;
-    summary.is_out_of_memory = !dictionary_init(&summary.names, (uint64_t)now_unix_ms) ||
-                               !ARRAY_RESERVE(summary.deaths, summary.capacity, 1);
-    if (!summary.is_out_of_memory) {
-        search_packs(file, SHELF_DEATHS, &search, collect_deaths, &summary);
-        fill_buckets(&summary);
-    }
-    if (!summary.is_out_of_memory && collect_causes(&summary)) {
+    struct buffer briefs = {0};
+    (void)buffer_reserve(&briefs, 1);
+    segments_brief_deaths(file, summary.since_ms, summary.until_ms, &briefs);
+    summary.deaths = (void *)briefs.data;
+    summary.count = briefs.size / sizeof *summary.deaths;
+    keep_those_of_the_span(file, &summary);
+    size_buckets(&summary);
+    if (!briefs.failed && collect_causes(&summary)) {
         reply_summary(file, &summary, query->count, reply);
     } else {
         reply->out->failed = true;
     }
-    dictionary_free(&summary.names);
-    free(summary.deaths);
+    buffer_free(&briefs);
     free(summary.causes);
 }

@@ -1,8 +1,8 @@
 #include "history/recorder.h"
 
-#include "command/fields.h"
 #include "core/erase.h"
 #include "history/lives.h"
+#include "history/whole_actor.h"
 
 #include <stdio.h>
 
@@ -12,31 +12,6 @@ static void put_unless_empty(struct buffer *entry, enum entry_column column, str
     if (text.size > 0 && column != ENTRY_COLUMN_COUNT) {
         entry_put_text(entry, column, text);
     }
-}
-
-// Leaves the scratch buffer empty. If memory ran out while that was written, there is no field.
-static void put_scratch(struct recorder *recorder, struct buffer *entry, enum entry_column column) {
-    if (recorder->scratch.failed) {
-        buffer_free(&recorder->scratch);
-    } else {
-        entry_put_text(entry, column, buffer_text(&recorder->scratch));
-        recorder->scratch.size = 0;
-    }
-}
-
-static void put_whole_actor(struct recorder *recorder, actor_handle actor, struct buffer *entry) {
-    struct world *world = recorder->world;
-    struct actor_status status = actor_status(world, actor);
-    entry_put_text(entry, ENTRY_ARCHETYPE, status.archetype);
-    entry_put_text(entry, ENTRY_LIFE, text_of(life_names[status.life]));
-    stats_json(world, actor, &recorder->scratch);
-    put_scratch(recorder, entry, ENTRY_STATS);
-    (void)field_text(world, actor, (struct field){KIND_COUNT, FIELD_STATES}, &recorder->scratch);
-    put_scratch(recorder, entry, ENTRY_STATES);
-    (void)field_text(world, actor, (struct field){KIND_COUNT, FIELD_EFFECTS}, &recorder->scratch);
-    put_scratch(recorder, entry, ENTRY_EFFECTS);
-    actor_export(world, actor, &recorder->scratch);
-    put_scratch(recorder, entry, ENTRY_EXPORT);
 }
 
 static struct buffer *begin_event(struct recorder *recorder, const struct event *event,
@@ -91,7 +66,8 @@ void recorder_sample(struct recorder *recorder, actor_handle actor) {
     if (recorder->is_on && actor_exists(recorder->world, actor) &&
         backlog_admit(recorder->backlog, WORTH_DETAIL, 1)) {
         struct text id = actor_status(recorder->world, actor).id;
-        put_whole_actor(recorder, actor, begin_entry(recorder, TYPE_SAMPLE, id));
+        entry_put_whole_actor(begin_entry(recorder, TYPE_SAMPLE, id), recorder->world, actor,
+                              &recorder->scratch);
         backlog_end_entry(recorder->backlog);
     }
 }
@@ -119,11 +95,11 @@ static void record_event(struct recorder *recorder, const struct event *event, u
     bool is_whole = is_death || event->type == EVENT_END_PLAY || event->type == EVENT_SUPERSEDED;
     if (is_whole && actor_exists(recorder->world, event->actor) &&
         backlog_admit(backlog, is_death ? WORTH_DEAD_ACTOR : WORTH_DETAIL, 1)) {
-        put_whole_actor(recorder, event->actor, entry);
+        entry_put_whole_actor(entry, recorder->world, event->actor, &recorder->scratch);
     }
     if (is_death) {
         harms_recap(&recorder->harms, event->actor, event->time_ms, &recorder->scratch);
-        put_scratch(recorder, entry, ENTRY_RECAP);
+        entry_put_scratch(entry, ENTRY_RECAP, &recorder->scratch);
     }
     backlog_end_entry(backlog);
 }
@@ -259,7 +235,7 @@ void recorder_note_command(struct recorder *recorder, const struct call *call) {
         actor_handle actor = note->is_whole ? actor_find(call->world, call->words[1]) : NO_ACTOR;
         if (actor != NO_ACTOR) {
             harms_forget(&recorder->harms, actor);
-            put_whole_actor(recorder, actor, entry);
+            entry_put_whole_actor(entry, recorder->world, actor, &recorder->scratch);
         }
         backlog_end_entry(recorder->backlog);
     }

@@ -17,5 +17,8 @@ void segment_index(struct history_file *file, int64_t segment);
 struct pack_set segment_packs_with(struct history_file *file, int64_t segment, struct text actor);
 // Of the segments from `first` up to, and without, `end`.
 void segments_delete(struct history_file *file, int64_t first, int64_t end);
+// Appends a struct death for each death of that span, and for some others.
+void segments_brief_deaths(struct history_file *file, int64_t since_ms, int64_t until_ms,
+                           struct buffer *out);
 // The pack that entries are added to. Its segment has no index yet.
 int64_t shelf_last_pack(struct history_file *file, enum shelf shelf);

@@ -52,6 +52,9 @@ def reads():
     with survivald("--set", "history.max_size=4GB") as (daemon, client):
         fill(daemon, client)
         daemon.stop()
+        with open(f"{daemon.store}-history", "rb") as file:  # into the system's cache
+            while file.read(1 << 20):
+                pass
         with daemon.start().connect(timeout=600) as client:
             actors = random.Random(1).sample(range(1, ACTORS_IN_HISTORY), 200)
             times = sorted(milliseconds(client, "ACTOR.HISTORY", actor_id(i)) for i in actors)

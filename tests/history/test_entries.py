@@ -151,6 +151,12 @@ class Entries(HistoryCase):
         self.assertGreaterEqual(len(self.sql("SELECT 1 FROM segments WHERE number > 0")), 2)
         rows = self.sql("SELECT entry, unix_ms, type, actor FROM entries ORDER BY entry")
         self.assertEqual([row[0] for row in rows], list(range(1, len(rows) + 1)))
+        deaths = [row for row in rows if row[2] == "died"]
+        for span in (deaths, deaths[700:3300]):
+            since, until = span[0][1], span[-1][1]
+            summary = self.client.map("HISTORY.DEATHS", "SINCE", since, "UNTIL", until)
+            causes = [part(as_map(cause), "cause", "count") for cause in summary["causes"]]
+            self.assertEqual(causes, [("command", sum(since <= row[1] <= until for row in deaths))])
         for _ in range(40):
             id, count = chance.choice([chance.choice(ids), None]), chance.choice((1, 30, 300))
             types = chance.choice(("died", "hit,died,respawned", "sample,killed"))

@@ -147,6 +147,8 @@ class Erasure(HistoryCase):
         self.assertEqual(self.holders(), [])
         self.assertEqual(len(self.history(others[-1], "TYPE", "died")), deaths)
         self.assertGreater(deaths, 0)
+        [(left,)] = self.sql("SELECT count(*) FROM deaths")
+        self.assertEqual(self.client.map("HISTORY.DEATHS")["count"], left)
 
     def test_an_erased_id_can_play_again(self):
         self.play()

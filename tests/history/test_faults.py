@@ -212,6 +212,15 @@ class Limits(HistoryCase):
         self.assertEqual([(e["type"], e["cause"]) for e in self.history("bob")], [("died", "fall")])
         self.assertGreater(len(self.history("ann", "COUNT", 10000)), 2000)
 
+    def test_the_summary_has_only_the_deaths_that_max_size_has_left(self):
+        self.play("history.max_size=2MB")
+        self.do("ACTOR.SPAWN ann")
+        for _ in range(8):
+            self.client.pipeline([("ACTOR.KILL", "ann"), ("ACTOR.RESPAWN", "ann")] * 1000)
+            count = self.client.map("HISTORY.DEATHS")["count"]
+            self.assertEqual(self.sql("SELECT count(*) FROM deaths"), [(count,)])
+        self.assertLess(count, 8000)
+
     def test_a_lower_max_size_shrinks_the_file(self):
         self.play()
         self.do("ACTOR.SPAWN ann")
