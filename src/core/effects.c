@@ -106,7 +106,7 @@ static void reapply(struct scene *scene, const struct effect_request *request,
     int64_t left_ms = time_left_ms(instance->end_ms, now_ms);
     int64_t old_due_ms = instance_due_ms(instance);
     int64_t duration_ms = request->duration_ms;
-    instances_will_change(&scene->roster.instances, request->row);
+    instances_will_change(&scene->roster.instances, request->row, instance);
     if (effect->reapply == REAPPLY_EXTEND) {
         set_time_left(instance, now_ms, duration_ms == NEVER ? NEVER : left_ms + duration_ms);
     } else if (effect->reapply == REAPPLY_REFRESH ||
@@ -214,7 +214,7 @@ void effects_conform(struct scene *scene, size_t row) {
             continue;
         }
         const struct effect_definition *effect = &scene->binding.rules->effects[column->definition];
-        instances_will_change(instances, row);
+        instances_will_change(instances, row, instance);
         if (instance->stacks > effect->max_stacks) {
             instance->stacks = LOW_BITS(effect->max_stacks, 24);
         }
@@ -238,7 +238,7 @@ void effects_pass_time_away(struct scene *scene, size_t row, int64_t away_ms) {
                                         : NULL;
         while (instance != NULL && instance->column == column) {
             struct instance *next = instances_at(instances, instance->next);
-            instances_will_change(instances, row);
+            instances_will_change(instances, row, instance);
             if (time_left_ms(instance->end_ms, scene->time_ms) > away_ms) {
                 instance->end_ms = time_left_ms(instance->end_ms, away_ms);
             } else {

@@ -109,7 +109,7 @@ static void rename_in_actors(struct roster *roster, const struct new_name *names
         table_put(table, BUILT_IN_DOWNED_CAUSE, row, names[causes[row]].cause);
         FOR_EACH_INSTANCE(instance, &roster->instances, row) {
             if (names[instance->source].person != instance->source) {
-                instances_will_change(&roster->instances, row);
+                instances_will_change(&roster->instances, row, instance);
                 instance->source = LOW_BITS(names[instance->source].person, SLOT_BITS);
             }
         }

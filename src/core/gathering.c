@@ -87,7 +87,25 @@ void gathering_free(struct gathering *gathering) {
     free(gathering->masks);
 }
 
-static void copy_actors(struct gathering *gathering, const struct footprint *touched) {
+// An actor has only a few of the effects, so its chain tells them sooner than all their flags.
+static void copy_all_effects(struct gathering *gathering) {
+    const struct scene *scene = gathering->reader.scene;
+    const struct instances *instances = &scene->roster.instances;
+    memset(gathering->flags[FLAG_FIRST_EFFECT], 0,
+           scene->binding.rules->counts[KIND_EFFECT] * sizeof(struct mask));
+    for (size_t lane = 0; lane < gathering->count; lane++) {
+        FOR_EACH_INSTANCE(instance, instances, gathering->rows[lane]) {
+            const struct column *column = instance_column(instances, instance);
+            if (!column_is_retired(column)) {
+                bit_put(gathering->flags[FLAG_FIRST_EFFECT + column->definition], lane, true);
+            }
+        }
+    }
+}
+
+static void copy_actors(struct gathering *gathering, const struct hit_plan *plan) {
+    enum { MOST_COPIED_EFFECTS = 16 };
+    const struct footprint *touched = &plan->touches;
     const struct binding *binding = &gathering->reader.scene->binding;
     const uint32_t *rows = gathering->rows;
     const size_t count = gathering->count;
@@ -99,6 +117,10 @@ static void copy_actors(struct gathering *gathering, const struct footprint *tou
         }
     }
     FOR_EACH_MEMBER(flag, touched->flags) {
+        if (flag >= FLAG_FIRST_EFFECT && plan->effect_count > MOST_COPIED_EFFECTS) {
+            copy_all_effects(gathering);
+            return;
+        }
         const uint64_t *from = binding->flags[flag];
         for (size_t first = 0; first < count; first += 64) {
             uint64_t word = 0;
@@ -138,7 +160,7 @@ void gathering_run(struct gathering *gathering, const struct program *hit,
     const struct rules *rules = scene->binding.rules;
     const bool is_observed =
         scene->observer != NULL && (hit->writes_life || plan->settling_may_harm);
-    copy_actors(gathering, &plan->touches);
+    copy_actors(gathering, plan);
     shared_totals_forget(gathering->reader.totals);
     gathering->quiet = mask_of_first(gathering->count);
     machine_select(machine, 0, &gathering->quiet);

@@ -24,6 +24,10 @@ static void add_program(struct hit_plan *plan, const struct program *program) {
         if (each->opcode == OP_STORE || each->opcode == OP_ACCUMULATE) {
             bit_put(plan->touches.stats, each->target, true);
             bit_put(plan->writes.stats, each->target, true);
+        } else if (each->opcode == OP_MODIFY) {
+            for (uint32_t j = 0; j < each->modifiers->count; j++) {
+                bit_put(plan->touches.flags, each->modifiers->items[j].flag, true);
+            }
         } else if (each->opcode == OP_JUDGE) {
             bit_put(plan->touches.flags, FLAG_FIRST_STATE + each->target, true);
         } else if (each->opcode == OP_VISIT_FIRST || each->opcode == OP_VISIT_MATCH) {
@@ -43,6 +47,9 @@ struct hit_plan hit_plan_of(const struct rules *rules, const struct program *hit
     FOR_EACH_MEMBER(step, plan.steps.words) {
         add_program(&plan, &rules->steps[step]);
         plan.settling_may_harm |= rules->steps[step].writes_life;
+    }
+    FOR_EACH_MEMBER(flag, plan.touches.flags) {
+        plan.effect_count += flag >= FLAG_FIRST_EFFECT ? 1 : 0;
     }
     return plan;
 }

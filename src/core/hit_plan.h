@@ -6,6 +6,7 @@
 struct hit_plan {
     struct step_set steps;
     struct footprint touches, writes;
+    uint32_t effect_count;  // whose flags it touches
     bool reads_clock;       // so hits at different times cannot share a run
     bool settling_may_harm; // a step writes the life stat
 };

@@ -65,8 +65,15 @@ size_t instances_get_arguments(const struct instances *instances, const struct i
     return count;
 }
 
-static uint32_t *first_link_of(struct instances *instances, size_t row) {
-    instances_will_change(instances, row);
+// For a change to one instance, or with NULL to any.
+static uint32_t *first_link_of(struct instances *instances, size_t row,
+                               const struct instance *changed) {
+    if (changed != NULL) {
+        instances_will_change(instances, row, changed);
+    } else {
+        watch_notify(&instances->table->watch, BUILT_IN_INSTANCES, row);
+        instances_outdate(instances, row);
+    }
     return &instances->table->columns[BUILT_IN_INSTANCES].words[row];
 }
 
@@ -79,7 +86,7 @@ struct instance *instances_add(struct instances *instances, size_t row,
     }
     struct instance *pool = instances->pool;
     assert(pool != NULL);
-    uint32_t *from = first_link_of(instances, row);
+    uint32_t *from = first_link_of(instances, row, model);
     struct instance *older = instances_find(instances, row, model->column);
     column->has_stacked |= older != NULL || model->stacks > 1;
     for (; older != NULL && older->column == model->column;
@@ -118,7 +125,7 @@ void instances_remove(struct instances *instances, size_t row, const struct inst
     assert(instances->pool != NULL);
     const struct instance *next = instances_at(instances, instance->next);
     bool has_others = next != NULL && next->column == instance->column;
-    uint32_t *from = first_link_of(instances, row);
+    uint32_t *from = first_link_of(instances, row, instance);
     for (; &instances->pool[*from] != instance; from = &instances->pool[*from].next) {
         assert(*from != 0);
         has_others |= instances->pool[*from].column == instance->column;
@@ -129,7 +136,7 @@ void instances_remove(struct instances *instances, size_t row, const struct inst
 
 void instances_remove_where(struct instances *instances, size_t row,
                             bool (*goes)(const struct column *)) {
-    for (uint32_t *from = first_link_of(instances, row); *from != 0;) {
+    for (uint32_t *from = first_link_of(instances, row, NULL); *from != 0;) {
         struct column *column = instance_column(instances, &instances->pool[*from]);
         if (goes == NULL || goes(column)) {
             put_flag(column, row, false);
@@ -155,7 +162,7 @@ bool instances_begin_trial(struct instances *instances, size_t first_row, const 
     uint32_t *links = instances->set_aside[instances->trial_depth++];
     FOR_EACH_LANE(lane, rows) {
         links[lane] = instances_first(instances, first_row + lane);
-        *first_link_of(instances, first_row + lane) = 0;
+        *first_link_of(instances, first_row + lane, NULL) = 0;
         for (uint32_t link = links[lane]; link != 0; link = instances->pool[link].next) {
             struct argument arguments[MAX_ARGUMENTS];
             count = instances_get_arguments(instances, &instances->pool[link], arguments);
@@ -173,7 +180,7 @@ void instances_end_trial(struct instances *instances, size_t first_row, const st
     const uint32_t *links = instances->set_aside[--instances->trial_depth];
     FOR_EACH_LANE(lane, rows) {
         instances_remove_where(instances, first_row + lane, NULL);
-        *first_link_of(instances, first_row + lane) = links[lane];
+        *first_link_of(instances, first_row + lane, NULL) = links[lane];
         instances_flip_flags(instances, first_row + lane);
     }
 }

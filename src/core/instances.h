@@ -84,13 +84,15 @@ static inline int64_t instance_due_ms(const struct instance *instance) {
 // Drops all that has been worked out from a row's instances.
 static inline void instances_outdate(struct instances *instances, size_t row) {
     instances->version++;
-    layers_outdate(&instances->layers, row);
+    layers_outdate(&instances->layers, row, EVERY_EFFECT);
 }
 
-// Call this before writing to one of a row's instances.
-static inline void instances_will_change(struct instances *instances, size_t row) {
+// Call this before writing to an instance of a row's.
+static inline void instances_will_change(struct instances *instances, size_t row,
+                                         const struct instance *instance) {
     watch_notify(&instances->table->watch, BUILT_IN_INSTANCES, row);
-    instances_outdate(instances, row);
+    instances->version++;
+    layers_outdate(&instances->layers, row, instance_column(instances, instance)->definition);
 }
 
 // The same for only the time of its next hit, which programs cannot read.

@@ -27,10 +27,14 @@ static inline struct layers *layers_of_block(const struct layer_index *index, si
     return row / BLOCK_ROWS < index->count ? index->blocks[row / BLOCK_ROWS] : NULL;
 }
 
-static inline void layers_outdate(struct layer_index *index, size_t row) {
+#define EVERY_EFFECT UINT32_MAX
+
+static inline void layers_outdate(struct layer_index *index, size_t row, uint32_t effect) {
     for (struct layers *each = layers_of_block(index, row); each != NULL; each = each->next) {
-        bit_put(each->packed.words, row % BLOCK_ROWS, false);
-        bit_put(each->changed.words, row % BLOCK_ROWS, true);
+        if (effect == each->effect || effect == EVERY_EFFECT) {
+            bit_put(each->packed.words, row % BLOCK_ROWS, false);
+            bit_put(each->changed.words, row % BLOCK_ROWS, true);
+        }
     }
 }
 

@@ -121,14 +121,14 @@ const struct layers *packing_prepare(struct scene *scene, size_t first_row, uint
     return pack(scene, first_row, effect, fields, holders);
 }
 
-static void widen(const int32_t *restrict cells, number less, size_t first_group, size_t end_group,
-                  number *restrict out) {
-    for (size_t row = first_group * GROUP_ROWS; row < end_group * GROUP_ROWS; row += GROUP_ROWS) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < GROUP_ROWS; i++) {
-            out[row + i] = (cells[row + i] - less) * cell_unit;
-        }
-    }
+// The interpreter does it, since it has the widest vectors.
+static void widen(struct reader *reader, const int32_t *cells, number less, uint32_t field) {
+    const number constants[] = {less, cell_unit};
+    struct instruction instruction = {OP_WIDEN, BANK_VISITED * INSTANCE_FIELD_COUNT + field,
+                                      .a = {OPERAND_CONSTANT, 0}, .b = {OPERAND_CONSTANT, 1}};
+    instruction.cells = cells;
+    reader->interpret(&reader->machine,
+                      &(struct program){.code = &instruction, .constants = constants, .size = 1});
 }
 
 static size_t layer_size(const struct layers *layers) {
@@ -154,8 +154,10 @@ static void look_ahead(const struct scene *scene, const struct layers *layers,
     }
 }
 
-void packing_read(const struct scene *scene, const struct layers *layers, uint32_t fields,
-                  struct machine *machine, struct mask *holders) {
+void packing_read(struct reader *reader, const struct layers *layers, uint32_t fields,
+                  struct mask *holders) {
+    const struct scene *scene = reader->scene;
+    struct machine *machine = &reader->machine;
     const size_t layer = machine->visit_count;
     if (layer >= layers->depth) {
         *holders = (struct mask){0};
@@ -166,9 +168,9 @@ void packing_read(const struct scene *scene, const struct layers *layers, uint32
     for (uint32_t rest = layers->fields; rest != 0; rest &= rest - 1, cells++) {
         const uint32_t field = (uint32_t)__builtin_ctz(rest);
         if (fields >> field & 1) {
-            widen(*cells, field == INSTANCE_LEFT ? (number)(scene->time_ms - layers->packed_ms) : 0,
-                  machine->first_group, machine->end_group,
-                  machine_field(machine, BANK_VISITED, field));
+            const int64_t passed_ms =
+                field == INSTANCE_LEFT ? scene->time_ms - layers->packed_ms : 0;
+            widen(reader, *cells, (number)passed_ms, field);
         }
     }
     look_ahead(scene, layers, machine);

@@ -5,7 +5,7 @@
 // a stopped clock or with unusually many instances is left out, and its chain is walked.
 #pragma once
 
-#include "core/instance_values.h"
+#include "core/reader.h"
 
 // A layer is kept only for this many instances, which bounds its memory for each of them.
 enum { FEWEST_PACKED = BLOCK_ROWS / 4 };
@@ -15,5 +15,5 @@ const struct layers *packing_prepare(struct scene *scene, size_t first_row, uint
                                      uint32_t fields);
 // Reads the layer that the machine's visit has reached into BANK_VISITED, for all selected lanes.
 // Clears the `holders`, which are packed, who have no instance there.
-void packing_read(const struct scene *scene, const struct layers *layers, uint32_t fields,
-                  struct machine *machine, struct mask *holders);
+void packing_read(struct reader *reader, const struct layers *layers, uint32_t fields,
+                  struct mask *holders);

@@ -157,7 +157,7 @@ static void shift_times(struct roster *roster, size_t row, int64_t by_ms) {
     }
     FOR_EACH_INSTANCE(instance, &roster->instances, row) {
         if (!column_is_retired(instance_column(&roster->instances, instance))) {
-            instances_will_change(&roster->instances, row);
+            instances_will_change(&roster->instances, row, instance);
             instance->end_ms = shifted(instance->end_ms, by_ms);
             instance->hit_ms = shifted(instance->hit_ms, by_ms);
             instance->queued_row = 0;

@@ -16,6 +16,7 @@ struct shared_totals *shared_totals_create(const struct reader *owner, const str
         return NULL;
     }
     totals->reader.scene = owner->scene;
+    totals->reader.interpret = owner->interpret;
     totals->reader.machine.variables = owner->machine.variables;
     totals->reader.machine.world = owner->machine.world;
     totals->time_ms = -1;

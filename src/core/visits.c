@@ -129,7 +129,7 @@ void visit_instances(struct machine *machine, uint32_t effect, enum visit_kind k
         loose.words[i] = holders->words[i] & ~layers->packed.words[i];
         holders->words[i] ^= loose.words[i];
     }
-    packing_read(reader->scene, layers, fields, machine, holders);
+    packing_read(reader, layers, fields, holders);
     if (mask_any(&loose)) {
         walk_chains(reader, effect, kind, fields, &loose);
     }

@@ -2,6 +2,7 @@
 #include "rules/check.h"
 #include "rules/constants.h"
 #include "rules/lower.h"
+#include "rules/modifier_plan.h"
 #include "rules/warnings.h"
 
 #include <stdlib.h>
@@ -287,7 +288,10 @@ static bool survey(struct rules *rules, struct error *error) {
 static bool compile_shared_totals(struct compiler *compiler) {
     struct rules *rules = compiler->rules;
     const struct heading heading = {"modify", .origin = rules->archetypes[0].heading.origin};
-    rules->shared_total_count = lower_shared_totals(compiler->lowering);
+    if (!plan_modifiers(rules, compiler->lowering)) {
+        return FAIL_NO_MEMORY(compiler->error);
+    }
+    lower_shared_totals(compiler->lowering);
     return finish(compiler, &heading, &rules->shared_totals);
 }
 

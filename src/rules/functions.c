@@ -77,6 +77,16 @@ static void raise_to_power(struct argument a, struct argument b, number *out, si
     }
 }
 
+INLINE lanes widen(const int32_t *cells) {
+#ifdef LANES_AVX512
+    return _mm512_cvtepi32_pd(_mm256_loadu_si256((const __m256i *)cells));
+#elif defined(LANES_AVX2)
+    return _mm256_cvtepi32_pd(_mm_loadu_si128((const __m128i *)cells));
+#else
+    return (lanes){cells[0], cells[1]};
+#endif
+}
+
 #define CASE(opcode, value)    \
     case opcode:               \
         EACH_ROW {             \
@@ -86,6 +96,7 @@ static void raise_to_power(struct argument a, struct argument b, number *out, si
 
 void FOR_THIS_SET(run_function)(const struct instruction *instruction, struct argument a,
                                 struct argument b, number *out, size_t first, size_t end) {
+    const int32_t *cells = instruction->cells;
     switch (instruction->opcode) {
         CASE(OP_SIX_PLACES, round_small(within(A, NUMBER_MAX)));
         CASE(OP_FLOOR, round_down(A));
@@ -96,6 +107,7 @@ void FOR_THIS_SET(run_function)(const struct instruction *instruction, struct ar
         CASE(OP_SIN, sine(A, 0));
         CASE(OP_COS, sine(A, 1));
         CASE(OP_ROLL, roll(A));
+        CASE(OP_WIDEN, (widen(cells + row) - a.value) * b.value);
     case OP_POW:
         raise_to_power(a, b, out, first, end);
         break;

@@ -2,6 +2,7 @@
 #include "rules/interpreter.h"
 
 #include "rules/mask_passes.h"
+#include "rules/modify.h"
 #include "rules/number_passes.h"
 #include "rules/requests.h"
 
@@ -70,6 +71,9 @@ INLINE bool run_one(const struct context *context, const struct instruction *ins
     case OP_VISIT_MATCH:
     case OP_VISIT_NEXT:
         return jumps(context, instruction);
+    case OP_MODIFY:
+        FOR_THIS_SET(run_modify)(context->machine, instruction);
+        return false;
     case OP_APPLICABLE:
     case OP_LOCK:
         machine_request(context->machine, instruction, mask_at(context, instruction->mask));

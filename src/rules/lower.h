@@ -75,8 +75,8 @@ struct operand lower_modifiers(struct lowering *lowering, uint32_t stat, enum st
                                struct operand base);
 // Works out ahead the modifiers on the bounds of `totalled_stats`, with one loop for each effect.
 void lower_bound_totals(struct lowering *lowering);
-// The rules' shared totals, which the programs that are lowered later read. Gives their number.
-uint32_t lower_shared_totals(struct lowering *lowering);
+// The rules' shared totals, which the programs that are lowered later read.
+void lower_shared_totals(struct lowering *lowering);
 // The greater of `least` and the most seconds that an instance has left.
 struct operand lower_left_of(struct lowering *lowering, uint32_t effect, struct operand least);
 

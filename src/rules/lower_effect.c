@@ -1,5 +1,6 @@
 // What concerns an effect's instances, to instructions: modifiers, time left, applying, removing.
 #include "rules/lower.h"
+#include "rules/modifiers.h"
 
 #define IN_LOOP (&(const struct environment){.mask = ACTIVE, .bank = BANK_VISITED})
 #define VISITED FIXED_MASK(MASK_VISITED)
@@ -23,35 +24,11 @@ static struct operand make_running(struct builder *builder, struct operand start
                           (struct instruction){OP_COPY, .a = build_as_number(builder, start)});
 }
 
-static const struct {
-    enum opcode opcode;
-    int turn; // modifiers apply in this order, whatever the order of their sections
-    enum opcode totalled_by;
-    number none; // the total of no instances
-} modifier_traits[MODIFY_COUNT] = {
-    [MODIFY_ADD] = {OP_ADD, 0, OP_ADD, 0},
-    [MODIFY_SUBTRACT] = {OP_SUBTRACT, 0, OP_ADD, 0},
-    [MODIFY_MULTIPLY] = {OP_MULTIPLY, 1, OP_MULTIPLY, NUMBER_ONE},
-    [MODIFY_DIVIDE] = {OP_DIVIDE, 1, OP_MULTIPLY, NUMBER_ONE},
-    [MODIFY_AT_LEAST] = {OP_MAX, 2, OP_MAX, -NUMBER_HUGE},
-    [MODIFY_AT_MOST] = {OP_MIN, 3, OP_MIN, NUMBER_HUGE},
-};
-enum { TURN_COUNT = 4 };
-
-static bool needs_loop(const struct lowering *lowering, const struct modifier_syntax *syntax) {
-    return syntax->modifier.owner_kind == KIND_EFFECT &&
-           (syntax->amount->fields != 0 ||
-            lowering->rules->effects[syntax->modifier.owner].instances > 1);
-}
-
-static bool is_on_bound(const struct modifier_syntax *syntax) {
-    return syntax->modifier.part == STAT_MIN || syntax->modifier.part == STAT_MAX;
-}
-
 static bool is_totalled_ahead(const struct lowering *lowering,
                               const struct modifier_syntax *syntax) {
     return bit_get(lowering->program.totalled_stats, syntax->modifier.stat) &&
-           is_on_bound(syntax) && needs_loop(lowering, syntax) && !syntax->is_shared;
+           modifier_is_on_bound(syntax) && modifier_needs_loop(lowering->rules, syntax) &&
+           !syntax->is_shared;
 }
 
 static bool is_shared(const struct lowering *lowering, const struct modifier_syntax *syntax) {
@@ -104,40 +81,7 @@ void lower_bound_totals(struct lowering *lowering) {
     lower_totals(lowering, is_totalled_ahead);
 }
 
-// Whether no write, state or global can change a tree's value. It says no of a very deep one.
-static bool reads_only_its_instance(const struct node *node, int depth) {
-    switch (node->kind) {
-    case NODE_NUMBER:
-    case NODE_CONSTANT:
-    case NODE_FIELD:
-    case NODE_PERIOD:
-        return true;
-    case NODE_OPERATION:
-    case NODE_CURVE:
-    case NODE_CELL:
-        for (size_t i = 0; i < COUNT_OF(node->operands) && node->operands[i] != NULL; i++) {
-            if (depth == MAX_NESTING || !reads_only_its_instance(node->operands[i], depth + 1)) {
-                return false;
-            }
-        }
-        return true;
-    default:
-        return false;
-    }
-}
-
-// Every settling needs every stored stat's fading bounds, so one run for all of them does no idle
-// work.
-uint32_t lower_shared_totals(struct lowering *lowering) {
-    enum { MOST_SHARED_TOTALS = 64 }; // each takes a register
-    uint32_t count = 0;
-    for (struct modifier_syntax *each = lowering->syntax->modifiers;
-         each != NULL && count < MOST_SHARED_TOTALS; each = each->next) {
-        each->is_shared =
-            is_on_bound(each) && !stat_is_derived(&lowering->rules->stats[each->modifier.stat]) &&
-            (each->amount->fields >> INSTANCE_LEFT & 1) && reads_only_its_instance(each->amount, 0);
-        each->result = each->is_shared ? count++ : 0;
-    }
+void lower_shared_totals(struct lowering *lowering) {
     lower_totals(lowering, is_shared);
     for (const struct modifier_syntax *each = lowering->syntax->modifiers; each != NULL;
          each = each->next) {
@@ -145,7 +89,6 @@ uint32_t lower_shared_totals(struct lowering *lowering) {
             build_result(&lowering->builder, each->total);
         }
     }
-    return count;
 }
 
 static struct operand lower_modifier(struct lowering *lowering, struct modifier_syntax *syntax,
@@ -153,7 +96,16 @@ static struct operand lower_modifier(struct lowering *lowering, struct modifier_
     const struct modifier *modifier = &syntax->modifier;
     struct builder *builder = &lowering->builder;
     enum opcode opcode = modifier_traits[modifier->operation].opcode;
-    if (!needs_loop(lowering, syntax)) {
+    if (syntax->list != NULL) {
+        struct instruction modify = {OP_MODIFY, .a = make_running(builder, value)};
+        modify.modifiers = syntax->list;
+        build_instruction(builder, modify);
+        return modify.a;
+    }
+    if (syntax->is_listed) {
+        return value;
+    }
+    if (!modifier_needs_loop(lowering->rules, syntax)) {
         struct node owner = {modifier->owner_kind == KIND_STATE ? NODE_STATE : NODE_EFFECT,
                              .index = modifier->owner};
         struct operand holds = lower_condition(lowering, &owner, FOR_EVERYONE);

@@ -1,4 +1,4 @@
-interpreter_sources = files('functions.c', 'interpreter.c')
+interpreter_sources = files('functions.c', 'interpreter.c', 'modify.c')
 rules_sources = interpreter_sources + files(
   'assemble.c',
   'builder.c',
@@ -18,6 +18,7 @@ rules_sources = interpreter_sources + files(
   'lower_statement.c',
   'lowering.c',
   'machine.c',
+  'modifier_plan.c',
   'number.c',
   'operations.c',
   'parse_call.c',

@@ -29,6 +29,7 @@ const struct opcode_traits opcode_traits[OP_COUNT] = {
     [OP_COS] = {NUMBER},
     [OP_ROLL] = {NUMBER},
     [OP_LOOKUP] = {NUMBER},
+    [OP_WIDEN] = {NUMBER},
     [OP_ADD_WHERE] = {NUMBER},
     [OP_MULTIPLY_WHERE] = {NUMBER},
     [OP_LESS] = {MASK, .compares = true},

@@ -26,6 +26,7 @@ enum opcode {
     OP_COS,
     OP_ROLL,           // from 0 up to 1, for dice in the state a
     OP_LOOKUP,         // row a of `lookup`
+    OP_WIDEN,          // (`cells` - a) * b
     OP_SELECT,         // mask ? a : b
     OP_ADD_WHERE,      // mask ? a + b : a
     OP_MULTIPLY_WHERE, // mask ? a * b : a
@@ -52,6 +53,7 @@ enum opcode {
     OP_STORE,        // column `target` = a, clamped to b..c
     OP_ACCUMULATE,   // column `target` += a, clamped to b..c
     OP_UPDATE,       // register a = b
+    OP_MODIFY,       // register a takes each of `modifiers` in turn
     OP_SKIP_IF_NONE, // go on at instruction `target`
     OP_JUDGE,        // state `target` = mask a or mask b
     OP_ANSWER,       // machine.answer = mask
@@ -173,6 +175,15 @@ struct lookup {
     uint32_t count;
 };
 
+// Modifiers by constant amounts. Each acts on those who have its flag.
+struct modifier_list {
+    uint32_t count;
+    struct fixed_modifier {
+        uint32_t flag, opcode;
+        number amount;
+    } items[];
+};
+
 enum form {
     FORM_UNIFORM = 1, // all that it reads is the same for every actor
     FORM_NEGATED = 2, // of a comparison with a mask
@@ -189,6 +200,8 @@ struct instruction {
     union {
         uint64_t fields; // that a visit reads, each as 1 << field
         const struct lookup *lookup;
+        const struct modifier_list *modifiers;
+        const int32_t *cells; // by lane
         uint64_t total;
         number limit;
     };

@@ -147,6 +147,8 @@ struct modifier_syntax {
     struct operand total; // of the amount over all instances, while it is being lowered
     bool is_shared;       // that total is result `result` of the rules' shared totals
     uint32_t result;
+    bool is_listed;
+    const struct modifier_list *list;     // that it is the first of, or NULL
     struct modifier_syntax *next;         // in file order
     struct modifier_syntax *next_on_part; // of those with the same stat and part, likewise
 };

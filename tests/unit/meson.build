@@ -18,6 +18,7 @@ foreach name : [
   'instances',
   'kept_replies',
   'layers',
+  'modifier_lists',
   'numbers',
   'properties',
   'quiet_hits',

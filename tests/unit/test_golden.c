@@ -77,8 +77,10 @@ START_TEST(the_story_gives_the_golden_hash) {
         play_chapter(&record, chapter, _i);
     }
     for (int opcode = 0; opcode < OP_CONSTANT; opcode++) {
-        // Only rules of meaning 1 round to six places.
-        ck_assert_msg(record.opcodes >> opcode & 1 || opcode == OP_SIX_PLACES,
+        // Only rules of meaning 1 round to six places. Layers and lists of modifiers have tests of
+        // their own.
+        ck_assert_msg(record.opcodes >> opcode & 1 || opcode == OP_SIX_PLACES ||
+                          opcode == OP_WIDEN || opcode == OP_MODIFY,
                       "no program has the opcode %d", opcode);
     }
     // All but the two that only a fleet announces.

@@ -74,7 +74,8 @@ static void expect_same_actor(struct game *crowd, struct game *few, const char *
 
 START_TEST(a_crowd_fares_as_its_actors_do_apart) {
     struct chance dice = {_i};
-    struct game crowd = game_start(FEASTS(""));
+    const enum instruction_set set = interpreter_for(_i) != NULL ? _i : ISA_BEST;
+    struct game crowd = game_start_with(FEASTS(""), (struct world_options){0, set});
     struct game few[WORLDS];
     for (int i = 0; i < WORLDS; i++) {
         few[i] = game_start(FEASTS(" + nothing"));
