@@ -45,10 +45,13 @@ static inline void roster_leave_out(const struct roster *roster, enum built_in f
 // Keeps those who take pulses and hits.
 static inline void roster_keep_pulsing(const struct roster *roster, size_t first_row,
                                        bool with_downed, struct mask *rows) {
-    roster_leave_out(roster, BUILT_IN_PAUSED, first_row, rows);
-    roster_leave_out(roster, BUILT_IN_DEAD, first_row, rows);
-    if (!with_downed) {
-        roster_leave_out(roster, BUILT_IN_DOWNED, first_row, rows);
+    const struct table *table = &roster->table;
+    const struct mask *paused = table_flags(table, BUILT_IN_PAUSED, first_row);
+    const struct mask *dead = table_flags(table, BUILT_IN_DEAD, first_row);
+    const struct mask *downed = with_downed ? dead : table_flags(table, BUILT_IN_DOWNED, first_row);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < MASK_WORDS; i++) {
+        rows->words[i] &= ~(paused->words[i] | dead->words[i] | downed->words[i]);
     }
 }
 

@@ -8,13 +8,9 @@ SAME(SURVIVAL_MAX_ARGUMENTS, MAX_ARGUMENTS);
 SAME(SURVIVAL_MAX_ID_SIZE, MAX_CAUSE_SIZE);
 SAME(SURVIVAL_MAX_ID_SIZE, MAX_ROW_NAME_SIZE);
 
-static survival_details or_none(const survival_details *details) {
-    return details != NULL ? *details : (survival_details){0};
-}
-
-struct blame blame_of(const survival_details *details) {
-    return (struct blame){text_or_empty(or_none(details).cause),
-                          text_or_empty(or_none(details).by)};
+static const survival_details *or_none(const survival_details *details) {
+    static const survival_details none;
+    return details != NULL ? details : &none;
 }
 
 static bool take_argument(survival *instance, const struct parameters *parameters, uint32_t index,
@@ -32,11 +28,11 @@ static bool take_argument(survival *instance, const struct parameters *parameter
 
 // The core refuses a wrong count, with the names of the arguments.
 static bool take_arguments(survival *instance, const struct parameters *parameters,
-                           survival_details details, number *values) {
+                           const survival_details *details, number *values) {
     bool good =
-        details.count == 0 || check_given(instance, details.arguments, "the array of arguments");
-    for (uint32_t i = 0; good && details.count == parameters->count && i < details.count; i++) {
-        good = take_argument(instance, parameters, i, details.arguments[i], &values[i]);
+        details->count == 0 || check_given(instance, details->arguments, "the array of arguments");
+    for (uint32_t i = 0; good && details->count == parameters->count && i < details->count; i++) {
+        good = take_argument(instance, parameters, i, details->arguments[i], &values[i]);
     }
     return good;
 }
@@ -47,7 +43,7 @@ bool act_with(survival *instance, survival_actor actor, uint32_t action,
     return action != NO_INDEX &&
            take_arguments(instance, &instance->config->rules->actions[action].parameters,
                           or_none(details), values) &&
-           actor_act(instance->world, actor, action, values, or_none(details).count,
+           actor_act(instance->world, actor, action, values, or_none(details)->count,
                      blame_of(details), done != NULL ? done : &(bool){0}, &instance->error);
 }
 
@@ -55,7 +51,7 @@ bool apply_effect_with(survival *instance, survival_actor actor, uint32_t effect
                        int64_t duration_ms, const survival_details *details, bool *applied) {
     number values[MAX_ARGUMENTS] = {0};
     struct application application = {effect, duration_ms > 0 ? duration_ms : 0, values,
-                                      or_none(details).count, blame_of(details).by};
+                                      or_none(details)->count, blame_of(details).by};
     if (duration_ms == SURVIVAL_DEFAULT_DURATION) {
         application.duration_ms = DEFAULT_DURATION;
     }

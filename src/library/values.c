@@ -215,7 +215,8 @@ static bool act(survival *instance, survival_actor actor, uint32_t action, const
     ENTER(instance);
     survival_argument numbers[MAX_ARGUMENTS];
     for (size_t i = 0; arguments != NULL && i < count && count <= MAX_ARGUMENTS; i++) {
-        numbers[i] = (survival_argument){.number = arguments[i]};
+        numbers[i].row = NULL;
+        numbers[i].number = arguments[i];
     }
     const survival_details details = {arguments != NULL ? numbers : NULL, count, cause};
     return act_with(instance, actor, action, &details, done);

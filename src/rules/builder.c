@@ -253,7 +253,13 @@ struct operand build_keep(struct builder *builder, struct operand value) {
 }
 
 struct operand build_hold(struct builder *builder, struct operand value) {
-    return is_held(builder, value) ? value : build_number(builder, OP_HOLD, value, NO_OPERAND);
+    if (is_held(builder, value)) {
+        return value;
+    }
+    value = build_number(builder, OP_MAX, value, build_constant(builder, -NUMBER_MAX));
+    value = build_number(builder, OP_MIN, value, build_constant(builder, NUMBER_MAX));
+    builder->entries[value.index].is_held = true;
+    return value;
 }
 
 struct operand build_lookup(struct builder *builder, const struct lookup *lookup,
@@ -303,9 +309,9 @@ void build_instruction(struct builder *builder, struct instruction instruction) 
 }
 
 void build_result(struct builder *builder, struct operand value) {
-    struct operand as_number = build_as_number(builder, value);
+    value = is_mask(value) ? value : build_as_number(builder, value);
     build_instruction(builder,
-                      (struct instruction){OP_RESULT, builder->result_count++, .a = as_number});
+                      (struct instruction){OP_RESULT, builder->result_count++, .a = value});
 }
 
 void builder_note_write(struct builder *builder, struct operand written) {

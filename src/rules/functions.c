@@ -46,34 +46,38 @@ static void look_up(const struct lookup *lookup, struct argument a, number *out,
     }
 }
 
+enum { STAGED_ROWS = 128 }; // few enough that what the stages pass on stays in the cache
+
 // A power is a chain of some 250 cycles, and the processor cannot look far enough ahead to overlap
 // two of them. It does overlap the rounds of a short loop, so each stage has one of its own.
 static void raise_to_power(struct argument a, struct argument b, number *out, size_t first,
                            size_t end) {
-    alignas(lanes) number rest[BLOCK_ROWS];
-    alignas(lanes) number twos[BLOCK_ROWS];
+    alignas(lanes) number rest_rows[STAGED_ROWS];
+    alignas(lanes) number twos_rows[STAGED_ROWS];
+#define REST (*(lanes *)(rest_rows + (row - first)))
+#define TWOS (*(lanes *)(twos_rows + (row - first)))
     const lanes first_y = power_exponent(lanes_splat(b.value));
 #define Y (b.uniform ? first_y : power_exponent(B))
     EACH_ROW {
-        AT(rest) = power_ratio(power_base(A), &AT(twos));
+        REST = power_ratio(power_base(A), &TWOS);
     }
     EACH_ROW {
-        AT(rest) = log_of_mantissa(AT(rest));
+        REST = log_of_mantissa(REST);
     }
     EACH_ROW {
-        AT(rest) = power_logarithm(AT(rest), Y, &AT(twos));
+        REST = power_logarithm(REST, Y, &TWOS);
     }
     EACH_ROW {
-        AT(rest) = scaled_exp(AT(rest), AT(twos));
+        REST = scaled_exp(REST, TWOS);
     }
     if (b.uniform && zero_where(has_fraction(first_y), lanes_splat(1))[0] == 0) {
         EACH_ROW {
-            AT(out) = root_of_size(power_base(A), AT(rest));
+            AT(out) = root_of_size(power_base(A), REST);
         }
         return;
     }
     EACH_ROW {
-        AT(out) = power_of_size(power_base(A), Y, AT(rest));
+        AT(out) = power_of_size(power_base(A), Y, REST);
     }
 }
 
@@ -109,7 +113,9 @@ void FOR_THIS_SET(run_function)(const struct instruction *instruction, struct ar
         CASE(OP_ROLL, roll(A));
         CASE(OP_WIDEN, (widen(cells + row) - a.value) * b.value);
     case OP_POW:
-        raise_to_power(a, b, out, first, end);
+        for (size_t row = first; row < end; row += STAGED_ROWS) {
+            raise_to_power(a, b, out, row, row + STAGED_ROWS < end ? row + STAGED_ROWS : end);
+        }
         break;
     case OP_LOOKUP:
         look_up(instruction->lookup, a, out, first, end);

@@ -8,6 +8,7 @@ struct fusion {
     struct builder *builder;
     // The last entry that acts or jumps. What comes before it may read something else by now.
     size_t barrier;
+    bool is_uniform; // the present instruction; such a value costs less in one of its own
 };
 
 static void count_uses(struct builder *builder) {
@@ -27,7 +28,8 @@ static void count_uses(struct builder *builder) {
 // The instruction that makes a value, if it would make the same one now.
 static const struct instruction *repeatable(const struct fusion *fusion, struct operand value) {
     const struct entry *entry = &fusion->builder->entries[value.index * names_entry(value)];
-    return names_entry(value) && value.index > fusion->barrier && !entry->is_uniform
+    return names_entry(value) && value.index > fusion->barrier &&
+                   entry->is_uniform == fusion->is_uniform
                ? &entry->key.instruction
                : NULL;
 }
@@ -115,7 +117,7 @@ static void fuse_select(const struct fusion *fusion, struct instruction *select)
 // Has an instruction make its own test against a constant, in place of reading a mask.
 static void fuse_test(const struct fusion *fusion, struct instruction *user) {
     const struct instruction *test = sole_comparison(fusion, user->mask);
-    if (test == NULL) {
+    if (test == NULL || fusion->is_uniform) {
         return;
     }
     if (test->opcode == OP_NOT_EQUAL && builder_is_constant(fusion->builder, test->b, 0)) {
@@ -163,6 +165,14 @@ static void fuse_conjunction(const struct fusion *fusion, struct instruction *bo
     }
 }
 
+static void fuse_update(const struct fusion *fusion, struct instruction *update) {
+    const struct instruction *sum = sole(fusion, update->b, OP_MULTIPLY_ADD);
+    if (sum != NULL && operand_equal(sum->c, update->a)) {
+        update->b = sum->a;
+        update->c = sum->b;
+    }
+}
+
 static void fuse_judge(const struct fusion *fusion, struct instruction *judge) {
     const struct instruction *either = sole(fusion, judge->a, OP_OR);
     if (either != NULL) {
@@ -196,6 +206,9 @@ static void fuse_one(const struct fusion *fusion, struct instruction *instructio
         fuse_negation(fusion, instruction);
         fuse_conjunction(fusion, instruction);
         break;
+    case OP_UPDATE:
+        fuse_update(fusion, instruction);
+        break;
     case OP_JUDGE:
         fuse_judge(fusion, instruction);
         break;
@@ -209,9 +222,8 @@ void builder_fuse(struct builder *builder) {
     count_uses(builder);
     for (size_t i = FIRST_ENTRY; i < builder->count; i++) {
         struct entry *entry = &builder->entries[i];
-        if (!entry->is_uniform) {
-            fuse_one(&fusion, &entry->key.instruction);
-        }
+        fusion.is_uniform = entry->is_uniform;
+        fuse_one(&fusion, &entry->key.instruction);
         if (opcode_traits[entry->key.instruction.opcode].makes == OPERAND_NONE) {
             fusion.barrier = i;
         }

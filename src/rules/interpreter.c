@@ -43,8 +43,6 @@ INLINE bool run_one(const struct context *context, const struct instruction *ins
         CASE(OP_DIVIDE, run_binary);
         CASE(OP_MIN, run_binary);
         CASE(OP_MAX, run_binary);
-        CASE(OP_COPY, run_unary);
-        CASE(OP_HOLD, run_unary);
         CASE(OP_SELECT, run_choice);
         CASE(OP_ADD_WHERE, run_choice);
         CASE(OP_MULTIPLY_WHERE, run_choice);
@@ -61,6 +59,7 @@ INLINE bool run_one(const struct context *context, const struct instruction *ins
         CALL(OP_MULTIPLY_ADD, run_multiply_add);
         CALL(OP_CLAMP, run_clamp);
         CALL(OP_AVERAGE, run_average);
+        CALL(OP_COPY, run_copy);
         CALL(OP_UPDATE, run_update);
         CALL(OP_STACKS, run_stacks);
         CALL(OP_JUDGE, run_judge);

@@ -27,8 +27,8 @@ struct operand lower_is_down(struct lowering *lowering, uint32_t use) {
 struct operand lower_fallen(struct lowering *lowering, uint32_t use, struct operand was_down,
                             struct operand mask) {
     struct builder *builder = &lowering->builder;
-    struct operand fell = build_logic(builder, OP_AND_NOT, lower_is_down(lowering, use), was_down);
-    return build_logic(builder, OP_AND, fell, mask);
+    struct operand was_up = build_logic(builder, OP_AND_NOT, mask, was_down);
+    return build_logic(builder, OP_AND, was_up, lower_is_down(lowering, use));
 }
 
 void lower_blame(struct lowering *lowering, uint32_t label, struct operand mask) {
@@ -112,6 +112,8 @@ struct operand lower_write(struct lowering *lowering, uint32_t stat, enum opcode
     }
     struct operand old = build_keep(builder, lowering_column(lowering, stat));
     struct operand was_down = lower_is_down(lowering, USE_STAT + stat);
+    // Made before the store, so that each comparison can be fused with its mask.
+    (void)build_logic(builder, OP_AND_NOT, mask, was_down);
     lowering_store(lowering, store);
     correct_averages(lowering, stat, old, mask);
     if (lowering->program.changes != NULL && lowering->dry_depth == 1) {

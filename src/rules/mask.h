@@ -41,9 +41,11 @@ static inline void bit_flip(uint64_t *words, size_t bit) {
 
 // The first `count` lanes, or all of them if it is more than a block.
 static inline struct mask mask_of_first(size_t count) {
-    struct mask mask = {0};
-    for (size_t i = 0; i < MASK_WORDS && i * 64 < count; i++) {
-        mask.words[i] = count - i * 64 >= 64 ? UINT64_MAX : (UINT64_C(1) << count % 64) - 1;
+    struct mask mask;
+    const uint64_t partial = (UINT64_C(1) << count % 64) - 1;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < MASK_WORDS; i++) {
+        mask.words[i] = i < count / 64 ? UINT64_MAX : i == count / 64 ? partial : 0;
     }
     return mask;
 }

@@ -22,17 +22,14 @@ INLINE lanes calculate(enum opcode opcode, lanes a, lanes b) {
         return lanes_min(a, b);
     case OP_MAX:
         return lanes_max(a, b);
-    case OP_HOLD:
-        return within(a, NUMBER_MAX);
     default:
         return a;
     }
 }
 
-INLINE void run_unary(const struct context *context, const struct instruction *instruction,
-                      enum opcode opcode) {
+INLINE void run_copy(const struct context *context, const struct instruction *instruction) {
     number *out = register_at(context, instruction->target);
-    WITH(a, ASSIGN(calculate(opcode, A, A)))
+    WITH(a, ASSIGN(A))
 }
 
 INLINE void run_binary(const struct context *context, const struct instruction *instruction,
@@ -100,7 +97,11 @@ INLINE void run_choice(const struct context *context, const struct instruction *
 INLINE void run_update(const struct context *context, const struct instruction *instruction) {
     number *out = register_at(context, instruction->a.index);
     const uint8_t *mask = (const uint8_t *)mask_at(context, instruction->mask);
-    WITH(b, ASSIGN_MASKED(WHERE(B, OLD)))
+    if (instruction->c.kind == OPERAND_NONE) {
+        WITH(b, ASSIGN_MASKED(WHERE(B, OLD)))
+    } else {
+        WITH(b, WITH(c, ASSIGN_MASKED(WHERE(multiply(B, C) + OLD, OLD))))
+    }
 }
 
 // Its bit in machine.zero_averages, or 0 for any other column.
@@ -179,16 +180,23 @@ INLINE void run_function(const struct context *context, const struct instruction
      (size_t)machine->first_group * GROUP_ROWS, end_group * GROUP_ROWS);
 }
 
+INLINE number value_in_lane(const struct context *context, struct operand operand, size_t lane) {
+    if (operand.kind == OPERAND_FLAG || operand.kind == OPERAND_MASK) {
+        return bit_get(mask_at(context, operand)->words, lane) * NUMBER_ONE;
+    }
+    return operand_is_uniform(operand) ? *uniform_at(context, operand)
+                                       : varying_at(context, operand)[lane];
+}
+
 INLINE void run_result(const struct context *context, const struct instruction *instruction) {
     struct machine *machine = context->machine;
-    const struct argument value = argument_of(context, instruction->a);
     const size_t first = (size_t)machine->first_group * GROUP_ROWS;
     const unsigned active = ((const uint8_t *)&machine->masks[MASK_ACTIVE])[machine->first_group];
     machine->results[instruction->target] =
-        value.uniform ? value.value : value.values[first + (size_t)__builtin_ctz(active)];
+        value_in_lane(context, instruction->a, first + (size_t)__builtin_ctz(active));
     if (machine->first_results != NULL && instruction->target == 0) {
         for (size_t lane = first; lane < (size_t)machine->end_group * GROUP_ROWS; lane++) {
-            machine->first_results[lane] = value.uniform ? value.value : value.values[lane];
+            machine->first_results[lane] = value_in_lane(context, instruction->a, lane);
         }
     }
 }

@@ -103,7 +103,14 @@ typedef uint64_t mask_bits __attribute__((vector_size(sizeof(lanes)), aligned(8)
 #define BITS(mask) (*(bits *)&(mask)->words[word])
 
 INLINE bool has_any(const struct context *context, const struct mask *mask) {
-    return context->is_narrow ? mask->words[narrow_word(context)] != 0 : mask_any(mask);
+    if (context->is_narrow) {
+        return mask->words[narrow_word(context)] != 0;
+    }
+    mask_bits any = {0};
+    UNROLLED for (size_t word = 0; word < MASK_WORDS; word += LANE_COUNT) {
+        any |= *(const mask_bits *)&mask->words[word];
+    }
+    return !choice_is_all(lanes_have_no_bits((lanes)any));
 }
 
 // Loops.

@@ -12,7 +12,6 @@ const struct opcode_traits opcode_traits[OP_COUNT] = {
     [OP_MAX] = {NUMBER, .chooses = true},
     [OP_COPY] = {NUMBER, .chooses = true},
     [OP_SELECT] = {NUMBER, .chooses = true},
-    [OP_HOLD] = {NUMBER, .is_held = true},
     [OP_SIX_PLACES] = {NUMBER, .is_held = true},
     [OP_STACKS] = {NUMBER, .is_held = true},
     [OP_TOTAL] = {NUMBER},

@@ -14,8 +14,7 @@ enum opcode {
     OP_MIN,
     OP_MAX,
     OP_COPY,
-    OP_HOLD,       // within the range of a stat
-    OP_SIX_PLACES, // held, and rounded to a millionth
+    OP_SIX_PLACES, // within the range of a stat, and rounded to a millionth
     OP_FLOOR,
     OP_SQRT,
     OP_MOD,
@@ -52,12 +51,12 @@ enum opcode {
     // The rest make no value. Most act on the actors in `mask`.
     OP_STORE,        // column `target` = a, clamped to b..c
     OP_ACCUMULATE,   // column `target` += a, clamped to b..c
-    OP_UPDATE,       // register a = b
+    OP_UPDATE,       // register a = b; or with c, a += b * c
     OP_MODIFY,       // register a takes each of `modifiers` in turn
     OP_SKIP_IF_NONE, // go on at instruction `target`
     OP_JUDGE,        // state `target` = mask a or mask b
     OP_ANSWER,       // machine.answer = mask
-    OP_RESULT,       // result `target` = a, for a run over one actor
+    OP_RESULT,       // result `target` = number or mask a, for a run over one actor
 
     // These read one instance of each actor's into BANK_VISITED, of the effect whose flag is a.
     OP_VISIT_FIRST, // the oldest; if nobody has one, go on at `target`

@@ -106,8 +106,8 @@ END_TEST
 
 // A sum can overflow after hundreds of doublings, so even infinity and NaN can come in.
 START_TEST(nothing_gives_a_nan_an_infinity_or_a_denormal) {
-    static const enum opcode opcodes[] = {OP_MULTIPLY, OP_DIVIDE, OP_HOLD, OP_POW,
-                                          OP_EXP,      OP_LOG,    OP_SIN,  OP_COS};
+    static const enum opcode opcodes[] = {OP_MULTIPLY, OP_DIVIDE, OP_SIX_PLACES, OP_POW,
+                                          OP_EXP,      OP_LOG,    OP_SIN,        OP_COS};
     static const number sizes[] = {0, 1e-70, 0.4, 1, 1e6, 3e6, 1e15, 1e17, 1e150, INFINITY, NAN};
     const size_t count = 2 * COUNT_OF(sizes);
     number a[BLOCK_ROWS];
