@@ -67,24 +67,6 @@ void schedule_set(struct schedule *schedule, size_t row, int64_t due_ms) {
     }
 }
 
-void schedule_set_block(struct schedule *schedule, size_t first_row, const struct mask *rows,
-                        const int64_t *due_ms) {
-    FOR_EACH_LANE(lane, rows) {
-        schedule->levels[0][first_row + lane] = NEVER - due_ms[lane];
-    }
-    for (size_t word = 0; word < MASK_WORDS; word++) {
-        for (uint64_t bits = rows->words[word]; bits != 0;) {
-            size_t offset = (size_t)__builtin_ctzll(bits) / SCHEDULE_FANOUT * SCHEDULE_FANOUT;
-            size_t row = first_row + word * 64 + offset;
-            schedule->levels[1][row / SCHEDULE_FANOUT] = most_urgent(schedule->levels[0] + row);
-            bits &= ~(UINT64_C(0xff) << offset);
-        }
-        if (rows->words[word] != 0) {
-            update_from(schedule, 2, first_row / 64 + word);
-        }
-    }
-}
-
 static unsigned due_among(const int64_t *siblings, int64_t urgency) {
     unsigned bits = 0;
 #pragma GCC unroll 8

@@ -19,9 +19,6 @@ void schedule_free(struct schedule *schedule);
 void schedule_set(struct schedule *schedule, size_t row, int64_t due_ms);
 // The first block that has rows due by `now_ms`, and those rows. There must be one.
 size_t schedule_first_due(const struct schedule *schedule, int64_t now_ms, struct mask *due);
-// Sets some rows of one block, each to `due_ms[lane]`.
-void schedule_set_block(struct schedule *schedule, size_t first_row, const struct mask *rows,
-                        const int64_t *due_ms);
 
 static inline int64_t schedule_get(const struct schedule *schedule, size_t row) {
     return NEVER - schedule->levels[0][row];

@@ -185,11 +185,10 @@ void timers_fire(struct timers *timers, struct runner *runner) {
             } while (block.has_layers && turn_to_younger(timers, (uint32_t)effect));
         }
         fire_downed_timers(runner, &block);
-        int64_t next_ms[BLOCK_ROWS];
         FOR_EACH_LANE(lane, &block.rows) {
-            queue_next_hits(runner->scene, block.first_row + lane);
-            next_ms[lane] = roster_next_due_ms(roster, block.first_row + lane);
+            const size_t row = block.first_row + lane;
+            queue_next_hits(runner->scene, row);
+            schedule_set(&roster->schedule, row, roster_next_due_ms(roster, row));
         }
-        schedule_set_block(&roster->schedule, block.first_row, &block.rows, next_ms);
     }
 }

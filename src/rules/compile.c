@@ -243,14 +243,13 @@ static bool compile_settling(struct compiler *compiler) {
     struct rules *rules = compiler->rules;
     const struct order *order = &compiler->order;
     const struct heading *heading = &rules->archetypes[0].heading;
-    struct step_set done = {0};
     rules->step_count = order->step_count + 1;
     rules->steps = ARENA_NEW(&rules->arena, struct program, rules->step_count);
     bool good = rules->steps != NULL || FAIL_NO_MEMORY(compiler->error);
     for (uint32_t i = 0; good && i < rules->step_count; i++) {
         heading =
             i < order->step_count ? rules->syntax->dependents[order->steps[i]]->heading : heading;
-        lower_step(compiler->lowering, i, &done);
+        lower_step(compiler->lowering, i);
         bit_put(rules->all_steps.words, i, true);
         rules->follows_time |= bit_get(order->reach[USE_TIME].words, i);
         good = finish(compiler, heading, &rules->steps[i]);

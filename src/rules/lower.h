@@ -73,8 +73,6 @@ struct operand lower_fallen(struct lowering *lowering, uint32_t use, struct oper
 
 struct operand lower_modifiers(struct lowering *lowering, uint32_t stat, enum stat_part part,
                                struct operand base);
-// Works out ahead the modifiers on the bounds of `totalled_stats`, with one loop for each effect.
-void lower_bound_totals(struct lowering *lowering);
 // The rules' shared totals, which the programs that are lowered later read.
 void lower_shared_totals(struct lowering *lowering);
 // The greater of `least` and the most seconds that an instance has left.
@@ -108,5 +106,4 @@ void lower_pulse_parts(struct lowering *lowering, uint32_t stat);
 
 // lower_settling.c
 
-// It may do the work of later steps too. It adds those to `done`, and their programs stay empty.
-void lower_step(struct lowering *lowering, uint32_t step, struct step_set *done);
+void lower_step(struct lowering *lowering, uint32_t step);

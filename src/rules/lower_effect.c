@@ -24,18 +24,6 @@ static struct operand make_running(struct builder *builder, struct operand start
                           (struct instruction){OP_COPY, .a = build_as_number(builder, start)});
 }
 
-static bool is_totalled_ahead(const struct lowering *lowering,
-                              const struct modifier_syntax *syntax) {
-    return bit_get(lowering->program.totalled_stats, syntax->modifier.stat) &&
-           modifier_is_on_bound(syntax) && modifier_needs_loop(lowering->rules, syntax) &&
-           !syntax->is_shared;
-}
-
-static bool is_shared(const struct lowering *lowering, const struct modifier_syntax *syntax) {
-    (void)lowering;
-    return syntax->is_shared;
-}
-
 static void start_total(struct lowering *lowering, struct modifier_syntax *syntax) {
     struct builder *builder = &lowering->builder;
     hoist(lowering, syntax->amount);
@@ -52,19 +40,18 @@ static void add_to_total(struct lowering *lowering, const struct modifier_syntax
 }
 
 // One loop for each effect, whose modifiers stand together in the list.
-static void lower_totals(struct lowering *lowering,
-                         bool (*picks)(const struct lowering *, const struct modifier_syntax *)) {
+void lower_shared_totals(struct lowering *lowering) {
     size_t visit = 0;
     for (struct modifier_syntax *each = lowering->syntax->modifiers; each != NULL;
          each = each->next) {
-        if (picks(lowering, each)) {
+        if (each->is_shared) {
             start_total(lowering, each);
         }
     }
     uint32_t effect = MAX_EFFECTS;
     for (const struct modifier_syntax *each = lowering->syntax->modifiers; each != NULL;
          each = each->next) {
-        if (!picks(lowering, each)) {
+        if (!each->is_shared) {
             continue;
         }
         if (each->modifier.owner != effect) {
@@ -75,14 +62,6 @@ static void lower_totals(struct lowering *lowering,
         add_to_total(lowering, each);
     }
     build_visit_end(&lowering->builder, visit);
-}
-
-void lower_bound_totals(struct lowering *lowering) {
-    lower_totals(lowering, is_totalled_ahead);
-}
-
-void lower_shared_totals(struct lowering *lowering) {
-    lower_totals(lowering, is_shared);
     for (const struct modifier_syntax *each = lowering->syntax->modifiers; each != NULL;
          each = each->next) {
         if (each->is_shared) {
@@ -118,12 +97,10 @@ static struct operand lower_modifier(struct lowering *lowering, struct modifier_
         read.total = syntax->result;
         return build_number(builder, opcode, value, build_unshared(builder, read));
     }
-    if (!is_totalled_ahead(lowering, syntax)) {
-        start_total(lowering, syntax);
-        size_t visit = build_visit(builder, OP_VISIT_FIRST, modifier->owner);
-        add_to_total(lowering, syntax);
-        build_visit_end(builder, visit);
-    }
+    start_total(lowering, syntax);
+    size_t visit = build_visit(builder, OP_VISIT_FIRST, modifier->owner);
+    add_to_total(lowering, syntax);
+    build_visit_end(builder, visit);
     return build_number(builder, opcode, value, syntax->total);
 }
 

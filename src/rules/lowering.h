@@ -46,8 +46,7 @@ struct lowering {
         bool foresees;         // it reads states and stats as the next settling will leave them
         bool ignores_averages; // it takes each as the present value
         bool read_archetype;
-        uint64_t totalled_stats[MAX_STATS / 64]; // lower_bound_totals has served these
-        struct operand *changes;                 // of a probe, by stat
+        struct operand *changes; // of a probe, by stat
     } program;
     uint32_t archetype;
     struct memo memos[2]; // without and with `foresees`

@@ -30,9 +30,10 @@ static void choose_shared(struct rules *rules) {
     enum { MOST_SHARED_TOTALS = 64 }; // each takes a register
     for (struct modifier_syntax *each = rules->syntax->modifiers;
          each != NULL && rules->shared_total_count < MOST_SHARED_TOTALS; each = each->next) {
-        each->is_shared =
-            modifier_is_on_bound(each) && !stat_is_derived(&rules->stats[each->modifier.stat]) &&
-            (each->amount->fields >> INSTANCE_LEFT & 1) && reads_only_its_instance(each->amount, 0);
+        each->is_shared = (each->modifier.part == STAT_MIN || each->modifier.part == STAT_MAX) &&
+                          !stat_is_derived(&rules->stats[each->modifier.stat]) &&
+                          (each->amount->fields >> INSTANCE_LEFT & 1) &&
+                          reads_only_its_instance(each->amount, 0);
         each->result = each->is_shared ? rules->shared_total_count++ : 0;
     }
 }

@@ -24,7 +24,3 @@ static inline bool modifier_needs_loop(const struct rules *rules,
     return syntax->modifier.owner_kind == KIND_EFFECT &&
            (syntax->amount->fields != 0 || rules->effects[syntax->modifier.owner].instances > 1);
 }
-
-static inline bool modifier_is_on_bound(const struct modifier_syntax *syntax) {
-    return syntax->modifier.part == STAT_MIN || syntax->modifier.part == STAT_MAX;
-}
