@@ -44,28 +44,29 @@ elif get_option('b_lto') or '-flto' in ' '.join(get_option('c_args'))
   to_machine_code = '-flto'
 endif
 
-# Visibility means nothing in an archive. So the whole library becomes one object, in which every
-# name but the API's is made local, and a game's own `world_create` cannot collide with ours.
-prelinked = custom_target(
-  input: [library_calls, simulation_library],
-  output: 'prelinked.o',
-  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', to_machine_code,
+# Visibility means nothing in an archive. So a whole library becomes one object, in which every
+# name but the API's is made local, and a game's own `world_create` cannot collide with ours. The
+# native client is made in the same way.
+prelink = {
+  'output': 'prelinked.o',
+  'command': [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', to_machine_code,
     '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
-)
-localized = custom_target(
-  input: prelinked,
-  output: 'survival.o',
-  command: [find_program('objcopy'), '--wildcard', '--keep-global-symbol=survival_*',
-    '@INPUT@', '@OUTPUT@'],
-)
-
-survival_shared = shared_library('survival', localized,
-  version: meson.project_version(),
-  soversion: '0',
-  dependencies: [inih, libm],
+}
+localize = [find_program('objcopy'), '--wildcard', '--keep-global-symbol=survival_*',
+  '@INPUT@', '@OUTPUT@']
+unix_shared = {
+  'version': meson.project_version(),
+  'soversion': '0',
   # Under clang, a sanitizer's runtime comes with the program.
-  override_options: get_option('b_sanitize') == 'none' ? [] : ['b_lundef=false'],
-  install: installs_libraries,
+  'override_options': get_option('b_sanitize') == 'none' ? [] : ['b_lundef=false'],
+  'install': installs_libraries,
+}
+
+prelinked = custom_target(input: [library_calls, simulation_library], kwargs: prelink)
+localized = custom_target(input: prelinked, output: 'survival.o', command: localize)
+survival_shared = shared_library('survival', localized,
+  dependencies: [inih, libm],
+  kwargs: unix_shared,
 )
 survival_static = static_library('survival', localized, install: installs_libraries)
 if installs_libraries

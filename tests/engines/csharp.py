@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import CLIENTS, HERE, PATIENCE, Game, program
+from harness import CLIENTS, HERE, PATIENCE, WordGame, program
 from support.programs import BUILD, SOURCE
 
 PACKAGE = CLIENTS / "csharp"
@@ -96,7 +96,7 @@ class Dotnet(Runtime):
         return super().build(folder)
 
 
-class CSharp(Game):
+class CSharp(WordGame):
     """It has the methods that failures.py needs."""
 
     def __init__(self, runtime, folder, port, password=None):
@@ -104,48 +104,14 @@ class CSharp(Game):
         self.folder.mkdir()
         self.runtime, self.port, self.password = runtime, port, password
 
-    def use_password(self, password):
-        self.password = password
-
     def start(self):
         words = ["play", f"127.0.0.1:{self.port}", self.password or ""]
         self.launch([*self.runtime.host, self.runtime.probe, *words], **self.runtime.environment())
         self.is_attached()
         return self
 
-    def call(self, *words):
-        return self.ask("\0".join(map(str, words)))
-
-    def shut_down(self):
-        self.tell("quit")
-        return self.process.wait(PATIENCE)
-
     def is_attached(self):
         return self.call("is_attached")
-
-    def join(self, name):
-        self.call("join", name)
-
-    def leave(self, name):
-        self.call("leave", name)
-
-    def sprint(self, name):
-        self.call("sprint", name)
-
-    def value(self, name, field):
-        return self.call("value", name, field)
-
-    def hit(self, name):
-        self.call("hit", name)
-
-    def hit_each_frame(self, name, count):
-        self.call("hit_each_frame", name, count)
-
-    def hits_left(self):
-        return self.call("hits_left")
-
-    def change_often(self, words, count):
-        return self.call("change_often", count, *words)
 
     def events(self):
         return self.call("events")

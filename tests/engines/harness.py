@@ -97,6 +97,45 @@ class Game:
             self.process.wait()
 
 
+class WordGame(Game):
+    """One whose probe takes a verb and its words, each ended by NUL. It has most of the methods
+    that failures.py needs."""
+
+    def use_password(self, password):
+        self.password = password
+
+    def call(self, *words):
+        return self.ask("".join(f"{word}\0" for word in words))
+
+    def shut_down(self):
+        self.tell("quit\0")
+        return self.process.wait(PATIENCE)
+
+    def join(self, name):
+        self.call("join", name)
+
+    def leave(self, name):
+        self.call("leave", name)
+
+    def sprint(self, name):
+        self.call("input", name, "sprinting", 1)
+
+    def value(self, name, field):
+        return self.call("value", name, field)
+
+    def hit(self, name):
+        self.call("hit", name)
+
+    def hit_each_frame(self, name, count):
+        self.call("hit_each_frame", name, count)
+
+    def hits_left(self):
+        return self.call("hits_left")
+
+    def change_often(self, words, count):
+        return self.call("change_often", count, *words)
+
+
 class SocketThread(threading.Thread):
     """Serves the sockets in its selector while it is entered, and then closes them."""
 

@@ -95,3 +95,11 @@ class Layout(unittest.TestCase):
         self.assertTrue((PACKAGE / manifest["samples"][0]["path"]).is_dir())
         assembly = json.loads((PACKAGE / "Runtime" / "Survivald.asmdef").read_text())
         self.assertTrue(assembly["allowUnsafeCode"])
+
+    def test_each_asset_has_a_guid_of_its_own(self):
+        # Unity ignores a file with no .meta in a package that it cannot write to.
+        paths = {path for path in PACKAGE.rglob("*") if "Samples~" not in path.parts}
+        metas = {path for path in paths if path.suffix == ".meta"}
+        self.assertEqual({meta.with_suffix("") for meta in metas}, paths - metas)
+        guids = {re.search("^guid: ([0-9a-f]{32})$", meta.read_text(), re.M)[1] for meta in metas}
+        self.assertEqual(len(guids), len(metas))

@@ -1,14 +1,15 @@
 // A client's life, and the update that moves its dialogue's bytes.
 #include "clients/native/client.h"
 
+#include "clients/native/courier.h"
 #include "clients/native/local.h"
-#include "clients/native/socket.h"
+#include "clients/native/thread.h"
 #include "version.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_FRAME_SECONDS = 86400, CLOSING_STEP_MS = 5 };
+enum { MAX_FRAME_SECONDS = 86400 };
 
 const char *survival_client_version(void) {
     return SURVIVALD_VERSION;
@@ -20,7 +21,7 @@ survival_client_def survival_client_default_def(void) {
 }
 
 // Makes round trips until a frame has been answered and no change waits.
-static void exchange_locally(survival_client *client, int64_t now_ms) {
+static void exchange_locally(survival_client *client, int64_t now_us) {
     struct dialogue *dialogue = &client->dialogue;
     uint64_t frames = dialogue->frames;
     struct error error;
@@ -28,7 +29,7 @@ static void exchange_locally(survival_client *client, int64_t now_ms) {
         bool is_sound = dialogue_write(dialogue) &&
                         (local_serve(client->local, &dialogue->out, &dialogue->in, &error) ||
                          dialogue_fail(dialogue, SURVIVAL_PROBLEM_REFUSED, error.message)) &&
-                        dialogue_read(dialogue, now_ms);
+                        dialogue_read(dialogue, now_us / 1000);
         if (!is_sound) {
             return;
         }
@@ -36,61 +37,29 @@ static void exchange_locally(survival_client *client, int64_t now_ms) {
              (dialogue->frames == frames || dialogue->game.outbox.command_count > 0));
 }
 
-static bool lose_link(survival_client *client, const char *why) {
-    return dialogue_fail(&client->dialogue, SURVIVAL_PROBLEM_UNREACHABLE, why);
-}
-
-static bool go_on_connecting(survival_client *client, int64_t now_ms) {
-    struct error error;
-    bool is_connected = false;
-    if (!socket_connect(client->socket, &is_connected, &error)) {
-        return lose_link(client, error.message);
-    }
-    if (is_connected || client->link == LINK_DOWN) {
-        client->deadline_ms = now_ms + client->dialogue.timeout_ms;
-    }
-    client->link = is_connected ? LINK_UP : LINK_CONNECTING;
-    return now_ms < client->deadline_ms || lose_link(client, "cannot connect: no answer in time");
-}
-
-// Any bytes that move put the deadline off, so neither a long reply nor a pause of the game's own
-// is taken for silence.
-static bool exchange(survival_client *client, int64_t now_ms) {
+// Reads what the courier has brought, and sends it off again. False if the connection must end.
+static bool turn_courier_round(survival_client *client, int64_t now_us) {
     struct dialogue *dialogue = &client->dialogue;
-    struct error error;
-    size_t had = dialogue->in.size;
-    bool is_open =
-        dialogue->replies_due == 0 || socket_receive(client->socket, &dialogue->in, &error);
-    bool has_moved = dialogue->in.size > had;
-    if (has_moved && !dialogue_read(dialogue, now_ms)) {
+    const char *failure = courier_failure(client->courier);
+    if (!dialogue_read(dialogue, now_us / 1000) || dialogue->stage == STAGE_CLOSED) {
         return false;
     }
-    if (dialogue->stage == STAGE_CLOSED) {
-        socket_close(client->socket);
-        return true;
+    if (failure != NULL) {
+        return dialogue_fail(dialogue, SURVIVAL_PROBLEM_UNREACHABLE, failure);
     }
-    if (is_open && !dialogue_write(dialogue)) {
+    if (!dialogue_write(dialogue)) {
         return false;
     }
-    size_t unsent = dialogue->out.size;
-    if (!is_open || (unsent > 0 && !socket_send(client->socket, &dialogue->out, &error))) {
-        return lose_link(client, error.message);
-    }
-    if (has_moved || dialogue->out.size < unsent) {
-        client->deadline_ms = now_ms + dialogue->timeout_ms;
-    }
-    return now_ms < client->deadline_ms || lose_link(client, "no reply in time");
+    const struct trip trip = {&dialogue->out, &dialogue->in, dialogue->replies_due};
+    courier_send(client->courier, trip, now_us);
+    return true;
 }
 
-static void exchange_remotely(survival_client *client, int64_t now_ms) {
-    if (client->link == LINK_DOWN && now_ms < client->deadline_ms) {
-        return;
-    }
-    if ((client->link != LINK_UP && !go_on_connecting(client, now_ms)) ||
-        (client->link == LINK_UP && !exchange(client, now_ms))) {
-        socket_close(client->socket);
-        client->link = LINK_DOWN;
-        client->deadline_ms = now_ms + client->dialogue.game.retry_ms;
+static void exchange_remotely(survival_client *client, int64_t now_us) {
+    if (now_us >= client->retry_us && courier_is_back(client->courier) &&
+        !turn_courier_round(client, now_us)) {
+        courier_hang_up(client->courier);
+        client->retry_us = now_us + client->dialogue.game.retry_ms * 1000;
     }
 }
 
@@ -98,7 +67,7 @@ static void step(survival_client *client) {
     if (client->dialogue.stage == STAGE_CLOSED) {
         return;
     }
-    (client->local != NULL ? exchange_locally : exchange_remotely)(client, socket_clock_ms());
+    (client->local != NULL ? exchange_locally : exchange_remotely)(client, thread_clock_us());
 }
 
 static bool start(survival_client *client, const survival_client_def *def) {
@@ -110,8 +79,8 @@ static bool start(survival_client *client, const survival_client_def *def) {
         return false;
     }
     if (def->address != NULL) {
-        client->socket = socket_create(def->address, error);
-        return client->socket != NULL;
+        client->courier = courier_create(def->address, def->timeout_ms, error);
+        return client->courier != NULL;
     }
     client->local = local_create(def->rules, error);
     if (client->local == NULL) {
@@ -143,10 +112,11 @@ survival_client *survival_client_create(const survival_client_def *def,
 
 void survival_client_destroy(survival_client *client) {
     if (client != NULL) {
-        socket_destroy(client->socket);
+        courier_destroy(client->courier);
         local_destroy(client->local);
         dialogue_free(&client->dialogue);
         buffer_free(&client->saved);
+        buffer_free(&client->taken_results);
         free(client);
     }
 }
@@ -172,20 +142,20 @@ survival_client_code survival_client_close(survival_client *client, int32_t wait
         return SURVIVAL_CLIENT_ERROR_INVALID;
     }
     struct dialogue *dialogue = &client->dialogue;
-    int64_t deadline_ms = socket_clock_ms() + wait_ms;
+    int64_t deadline_us = thread_clock_us() + (int64_t)wait_ms * 1000;
     dialogue->is_closing = true;
     if (!dialogue->has_attached && dialogue->stage == STAGE_GREET &&
-        dialogue->game.outbox.queue.count == 0 && client->socket != NULL) {
-        socket_close(client->socket);
+        dialogue->game.outbox.queue.count == 0 && client->courier != NULL) {
+        courier_stop(client->courier);
         dialogue->stage = STAGE_CLOSED;
     }
     step(client);
     if (client->local != NULL) {
         step(client); // the first has emptied the queue
     }
-    while (client->socket != NULL && dialogue->stage != STAGE_CLOSED &&
-           socket_clock_ms() < deadline_ms) {
-        socket_wait(client->socket, CLOSING_STEP_MS);
+    while (client->courier != NULL && dialogue->stage != STAGE_CLOSED &&
+           thread_clock_us() < deadline_us) {
+        thread_pause();
         step(client);
     }
     if (dialogue->stage == STAGE_CLOSED) {

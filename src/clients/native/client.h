@@ -7,13 +7,12 @@
 struct survival_client {
     struct dialogue dialogue;
     // It has one of these two.
-    struct socket *socket;
+    struct courier *courier;
     struct local *local;
 
-    enum { LINK_DOWN, LINK_CONNECTING, LINK_UP } link;
-    int64_t deadline_ms; // to try again while it is down, and otherwise to give it up
+    int64_t retry_us; // when to connect again
     survival_ticket last_ticket;
-    struct buffer saved;
+    struct buffer saved, taken_results;
     struct error error;
 };
 

@@ -31,6 +31,10 @@ void inbox_add_event(struct inbox *inbox, const struct note *note);
 void inbox_add_result(struct inbox *inbox, survival_ticket ticket, survival_client_outcome outcome,
                       struct text text);
 
+static inline size_t inbox_event_count(const struct inbox *inbox) {
+    return inbox->events.count + (inbox->dropped_events > 0 ? 1 : 0);
+}
+
 // The texts are valid until something is added.
 bool inbox_take_event(struct inbox *inbox, survival_client_event *event);
 bool inbox_take_result(struct inbox *inbox, survival_client_result *result);

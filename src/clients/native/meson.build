@@ -1,6 +1,7 @@
 client_calls = static_library('client_calls',
   'client.c',
   'commands.c',
+  'courier.c',
   'dialogue.c',
   'fifo.c',
   'frame.c',
@@ -13,6 +14,7 @@ client_calls = static_library('client_calls',
   'replies.c',
   'requests.c',
   'socket.c',
+  'thread.c',
   'wire.c',
   include_directories: source_root,
 )
@@ -37,27 +39,12 @@ if is_windows
   subdir_done()
 endif
 
-# One object in which only the API's names are global, as for libsurvival.
-client_prelinked = custom_target(
-  input: client_parts,
-  output: 'prelinked.o',
-  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', to_machine_code,
-    '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
-)
-client_localized = custom_target(
-  input: client_prelinked,
-  output: 'survival_client.o',
-  command: [find_program('objcopy'), '--wildcard', '--keep-global-symbol=survival_client_*',
-    '@INPUT@', '@OUTPUT@'],
-)
-
+client_prelinked = custom_target(input: client_parts, kwargs: prelink)
+client_localized = custom_target(input: client_prelinked, output: 'survival_client.o',
+  command: localize)
 survival_client_shared = shared_library('survival_client', client_localized,
-  version: meson.project_version(),
-  soversion: '0',
   dependencies: client_dependencies,
-  # Under clang, a sanitizer's runtime comes with the program.
-  override_options: get_option('b_sanitize') == 'none' ? [] : ['b_lundef=false'],
-  install: installs_libraries,
+  kwargs: unix_shared,
 )
 survival_client_static = static_library('survival_client', client_localized,
   install: installs_libraries,

@@ -54,12 +54,6 @@ bool party_init(struct party *party, const char *fields, const char *inputs, str
     }
     party->text_places = ARENA_NEW(arena, int32_t, party->fields.count);
     party->is_lost = ARENA_NEW(arena, bool, party->fields.count);
-    for (size_t i = 0; i < party->inputs.count; i++) {
-        reply_text(&(struct reply){&party->input_words[i]}, party->inputs.names[i]);
-        if (party->input_words[i].failed) {
-            return FAIL_NO_MEMORY(error);
-        }
-    }
     if (party->text_places == NULL || party->is_lost == NULL ||
         !dictionary_init(&party->ids, (uintptr_t)party)) {
         return FAIL_NO_MEMORY(error);
@@ -78,16 +72,12 @@ static void free_player(const struct party *party, struct player *player) {
     for (size_t i = 0; i < party->text_count; i++) {
         buffer_free(&player->texts[i]);
     }
-    buffer_free(&player->id_word);
     free(player);
 }
 
 void party_free(struct party *party) {
     for (size_t slot = 0; slot < party->slot_count; slot++) {
         free_player(party, party->players[slot]);
-    }
-    for (size_t i = 0; i < party->inputs.count; i++) {
-        buffer_free(&party->input_words[i]);
     }
     free((void *)party->players);
     free((void *)party->seats);
@@ -117,7 +107,7 @@ static bool reach(struct player ***table, size_t *count, size_t *capacity, size_
     return true;
 }
 
-// In one block: the player, its values, its inputs, its texts, its id and its archetype.
+// In one block: the player, its numbers, its texts, its id and its archetype.
 static struct player *allocate_player(const struct party *party, struct text id,
                                       struct text archetype) {
     size_t number_count = party->fields.count + party->inputs.count;
@@ -127,23 +117,20 @@ static struct player *allocate_player(const struct party *party, struct text id,
     if (player == NULL) {
         return NULL;
     }
-    player->inputs = player->values + party->fields.count;
-    player->texts = (struct buffer *)(player->values + number_count);
+    player->texts = (struct buffer *)(player->numbers + number_count);
     char *strings = (char *)(player->texts + party->text_count);
     player->id = memcpy(strings, id.data, id.size);
-    reply_text(&(struct reply){&player->id_word}, id);
     player->archetype = memcpy(strings + id.size + 1, archetype.data, archetype.size);
-    for (size_t i = 0; i < party->fields.count; i++) {
-        player->values[i] = (double)NAN;
+    for (size_t i = 0; i < number_count; i++) {
+        player->numbers[i] = (double)NAN;
     }
     return player;
 }
 
 struct player *party_add(struct party *party, struct text id, const char *archetype) {
     struct player *player = allocate_player(party, id, text_of(archetype));
-    bool has_room = player != NULL && !player->id_word.failed &&
-                    reach(&party->players, &party->slot_count, &party->slot_capacity,
-                          party->ids.slot_count + 1);
+    bool has_room = player != NULL && reach(&party->players, &party->slot_count,
+                                            &party->slot_capacity, party->ids.slot_count + 1);
     uint32_t slot = has_room ? dictionary_add(&party->ids, id) : 0;
     if (slot == 0) {
         free_player(party, player);
@@ -203,15 +190,16 @@ void party_clear_seats(struct party *party) {
 
 bool party_set_value(struct party *party, struct player *player, size_t field, struct text text) {
     int32_t place = party->text_places[field];
+    double *values = party_values(party, player);
     if (party->is_lost[field]) {
         return true;
     }
     if (place < 0) {
         double value = wire_to_double(text);
-        if (isnan(value) || value == player->values[field]) {
+        if (isnan(value) || value == values[field]) {
             return !isnan(value);
         }
-        player->values[field] = value;
+        values[field] = value;
     } else {
         struct buffer *kept = &player->texts[place];
         if (player->has_values && text_equal(text, buffer_text(kept))) {
@@ -221,7 +209,7 @@ bool party_set_value(struct party *party, struct player *player, size_t field, s
         buffer_append(kept, text.data, text.size);
         (void)buffer_string(kept);
     }
-    const survival_client_change change = {player->handle, player->values[field], (int32_t)field};
+    const survival_client_change change = {player->handle, values[field], (int32_t)field};
     buffer_append(&party->changes, &change, sizeof change);
     return true;
 }
@@ -247,9 +235,9 @@ size_t party_write_inputs(struct party *party, struct buffer *out) {
         for (; player != NULL && !player->has_left && player->unsent_inputs != 0; count += 3) {
             int input = __builtin_ctzll(player->unsent_inputs);
             player->unsent_inputs &= player->unsent_inputs - 1;
-            buffer_append(out, player->id_word.data, player->id_word.size);
-            buffer_append(out, party->input_words[input].data, party->input_words[input].size);
-            reply_number(&words, player->inputs[input] * NUMBER_ONE);
+            reply_string(&words, player->id);
+            reply_text(&words, party->inputs.names[input]);
+            reply_number(&words, player->numbers[input] * NUMBER_ONE);
         }
     }
     buffer_consume(&party->unsent, taken);

@@ -6,24 +6,23 @@
 #include "command/reply.h"
 #include "core/dictionary.h"
 
+// What every frame reads of every player stands together at the end, in few cache lines.
 struct player {
-    survival_player handle;
     const char *id, *archetype; // the archetype is "" for the default
-    struct buffer id_word;      // as RESP, spelt once since every input repeats it
-    uint32_t seat;              // 0: the daemon does not show it in play
-    bool has_left;              // it is kept until its end is answered
-    bool has_values;
-    bool is_ready;         // the game has been told that it is in play
-    bool is_spawn_waiting; // in the outbox
-    bool is_joining;       // the fleet is fetching it
-    bool is_awaited;       // from a reply of `joining` until it has a seat
-    bool has_failed_spawn; // and the game has been told
+    struct buffer *texts;       // by the text fields' places
     int64_t next_spawn_ms;
-
     uint64_t given_inputs, unsent_inputs; // a bit for each
-    double *inputs;
-    struct buffer *texts; // by the text fields' places
-    double values[];
+    uint32_t seat;                        // 0: the daemon does not show it in play
+    bool is_ready;                        // the game has been told that it is in play
+    bool is_spawn_waiting;                // in the outbox
+    bool is_joining;                      // the fleet is fetching it
+    bool is_awaited;                      // from a reply of `joining` until it has a seat
+    bool has_failed_spawn;                // and the game has been told
+
+    bool has_left; // it is kept until its end is answered
+    bool has_values;
+    survival_player handle;
+    double numbers[]; // its inputs, and then its values; NaN until they are given
 };
 
 struct name_list {
@@ -34,7 +33,6 @@ struct name_list {
 struct party {
     struct arena arena;
     struct name_list fields, inputs;
-    struct buffer input_words[SURVIVAL_CLIENT_MAX_INPUTS]; // as RESP
     bool *is_lost;        // by field: the rules had it once, and lack it now
     int32_t *text_places; // by field; -1 for a number
     size_t text_count;
@@ -66,6 +64,10 @@ static inline struct player *party_at(const struct party *party, survival_player
     size_t slot = (uint32_t)handle;
     struct player *player = slot < party->slot_count ? party->players[slot] : NULL;
     return player != NULL && player->handle == handle ? player : NULL;
+}
+
+static inline double *party_values(const struct party *party, struct player *player) {
+    return player->numbers + party->inputs.count;
 }
 
 static inline struct player *party_seated(const struct party *party, uint64_t seat) {

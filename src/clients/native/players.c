@@ -62,34 +62,36 @@ int32_t survival_client_find_input(const survival_client *client, const char *na
 }
 
 // NULL unless the player has a value for that field.
-static const struct player *with_value(const survival_client *client, survival_player handle,
-                                       int32_t field) {
-    const struct player *player = present_player(client, handle);
+static struct player *with_value(const survival_client *client, survival_player handle,
+                                 int32_t field) {
+    struct player *player = present_player(client, handle);
     bool has_value = player != NULL && player->has_values &&
                      (size_t)field < client->dialogue.game.party.fields.count;
     return has_value ? player : NULL;
 }
 
 const double *survival_client_values(const survival_client *client, survival_player player) {
-    const struct player *valued = with_value(client, player, 0);
-    return valued != NULL ? valued->values : NULL;
+    struct player *valued = with_value(client, player, 0);
+    return valued != NULL ? party_values(&client->dialogue.game.party, valued) : NULL;
 }
 
 double survival_client_value(const survival_client *client, survival_player player, int32_t field,
                              double fallback) {
-    const struct player *valued = with_value(client, player, field);
-    return valued != NULL && !isnan(valued->values[field]) ? valued->values[field] : fallback;
+    struct player *valued = with_value(client, player, field);
+    double value =
+        valued != NULL ? party_values(&client->dialogue.game.party, valued)[field] : (double)NAN;
+    return isnan(value) ? fallback : value;
 }
 
 const char *survival_client_text(const survival_client *client, survival_player player,
                                  int32_t field) {
-    const struct player *valued = with_value(client, player, field);
+    struct player *valued = with_value(client, player, field);
     int32_t place = valued != NULL ? client->dialogue.game.party.text_places[field] : -1;
     return place >= 0 ? buffer_text(&valued->texts[place]).data : NULL;
 }
 
-survival_client_code survival_client_set_input(survival_client *client, survival_player player,
-                                               int32_t input, double value) {
+__attribute__((noinline)) static survival_client_code
+change_input(survival_client *client, survival_player player, int32_t input, double value) {
     struct player *target = require_player(client, player);
     if (target == NULL) {
         return outcome(client, false);
@@ -103,13 +105,19 @@ survival_client_code survival_client_set_input(survival_client *client, survival
         return outcome(client, FAIL(&client->error, ERROR_INVALID,
                                     "%g is out of range: numbers lie within +-1000000000", value));
     }
-    uint64_t bit = UINT64_C(1) << input;
-    if (target->inputs[input] != value || !(target->given_inputs & bit)) {
-        target->inputs[input] = value;
-        target->given_inputs |= bit;
-        party_resend(party, target, bit);
-    }
+    target->numbers[input] = value;
+    target->given_inputs |= UINT64_C(1) << input;
+    party_resend(party, target, UINT64_C(1) << input);
     return SURVIVAL_CLIENT_OK;
+}
+
+// Nearly every call repeats the last value.
+survival_client_code survival_client_set_input(survival_client *client, survival_player player,
+                                               int32_t input, double value) {
+    const struct player *target = present_player(client, player);
+    bool is_same = target != NULL && (size_t)input < client->dialogue.game.party.inputs.count &&
+                   target->numbers[input] == value && !client->dialogue.is_closing;
+    return is_same ? SURVIVAL_CLIENT_OK : change_input(client, player, input, value);
 }
 
 const survival_client_change *survival_client_changes(const survival_client *client,
@@ -126,4 +134,44 @@ int32_t survival_client_next_event(survival_client *client, survival_client_even
     survival_client_event unwanted;
     return client != NULL &&
            inbox_take_event(&client->dialogue.game.inbox, event != NULL ? event : &unwanted);
+}
+
+static void take_news(survival_client *client, survival_client_news *news) {
+    struct inbox *inbox = &client->dialogue.game.inbox;
+    struct buffer *taken = &client->taken_results;
+    survival_client_result result;
+    taken->size = 0;
+    while (buffer_reserve(taken, sizeof result) && inbox_take_result(inbox, &result)) {
+        buffer_append(taken, &result, sizeof result);
+    }
+    size_t change_count = 0;
+    news->changes = survival_client_changes(client, &change_count);
+    news->results = (const void *)taken->data;
+    news->change_count = (uint32_t)change_count;
+    news->result_count = (uint32_t)(taken->size / sizeof result);
+    news->event_count = (uint32_t)inbox_event_count(inbox);
+}
+
+survival_client_code survival_client_run_frame(survival_client *client,
+                                               const survival_client_change *inputs, uint32_t count,
+                                               double seconds, survival_client_news *news) {
+    if (client == NULL || !check_given(client, news, "the place for the news")) {
+        return outcome(client, false);
+    }
+    *news = (survival_client_news){0};
+    if (count > 0 && !check_given(client, inputs, "the list of inputs")) {
+        return outcome(client, false);
+    }
+    survival_client_code code = SURVIVAL_CLIENT_OK;
+    for (size_t i = 0; i < count && code == SURVIVAL_CLIENT_OK; i++) {
+        if (present_player(client, inputs[i].player) != NULL) {
+            const survival_client_change *input = &inputs[i];
+            code = survival_client_set_input(client, input->player, input->field, input->value);
+        }
+    }
+    code = code == SURVIVAL_CLIENT_OK ? survival_client_update(client, seconds) : code;
+    if (code == SURVIVAL_CLIENT_OK) {
+        take_news(client, news);
+    }
+    return code;
 }

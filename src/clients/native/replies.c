@@ -117,13 +117,10 @@ static void read_watch(struct dialogue *dialogue, struct wire *wire) {
 }
 
 static void read_answer(struct dialogue *dialogue, struct wire *wire) {
-    struct buffer *printed = &dialogue->game.scratch;
     bool is_error = wire_is_error(wire);
-    printed->size = 0;
-    wire_print(wire, printed);
-    wire->failed |= printed->failed;
+    struct text printed = wire_print(wire, &dialogue->game.scratch);
     if (!wire->failed) {
-        game_answer(&dialogue->game, buffer_text(printed), is_error);
+        game_answer(&dialogue->game, printed, is_error);
     }
 }
 

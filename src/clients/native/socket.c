@@ -10,29 +10,24 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <pthread.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <time.h>
 #include <unistd.h>
 #endif
 
 #include "clients/native/socket.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
-enum { RECEIVE_SIZE = 64 << 10, MOST_MOVED_AT_ONCE = 1 << 20, MAX_HOST_SIZE = 255 };
+enum { RECEIVE_SIZE = 64 << 10, MOST_SENT_AT_ONCE = 1 << 20, MAX_HOST_SIZE = 255 };
 
 #ifdef _WIN32
 typedef SOCKET descriptor;
-typedef HANDLE thread;
 typedef int transfer_size;
 #define NO_DESCRIPTOR INVALID_SOCKET
 #define MSG_NOSIGNAL 0
 #else
 typedef int descriptor;
-typedef pthread_t thread;
 typedef size_t transfer_size;
 #define NO_DESCRIPTOR (-1)
 #endif
@@ -41,23 +36,9 @@ struct socket {
     descriptor descriptor;
     struct sockaddr_un path; // its family is 0 for TCP
     char host[MAX_HOST_SIZE + 1], port[6];
-
-    // getaddrinfo blocks, so it has a thread, which owns the last two until it has finished.
-    bool is_looking_up;
-    thread lookup;
-    atomic_bool has_looked_up;
-    int lookup_code;
     struct addrinfo *addresses;
-
     const struct addrinfo *next_address; // NULL: all have been tried
 };
-
-static void look_up(struct socket *socket, int flags) {
-    const struct addrinfo hints = {.ai_flags = flags, .ai_socktype = SOCK_STREAM};
-    socket->addresses = NULL;
-    socket->lookup_code = getaddrinfo(socket->host, socket->port, &hints, &socket->addresses);
-    atomic_store(&socket->has_looked_up, true);
-}
 
 #ifdef _WIN32
 
@@ -104,34 +85,12 @@ static void close_descriptor(descriptor open) {
 }
 
 // Not WSAPoll, which misses a refused connection before Windows 10 version 2004.
-static bool is_ready(descriptor open, bool to_send, int wait_ms) {
-    if (open == INVALID_SOCKET) {
-        Sleep((DWORD)wait_ms);
-        return false;
-    }
-    fd_set wanted = {1, {open}};
-    fd_set failed = wanted;
+static bool is_ready(descriptor open, int ways, int wait_ms) {
+    fd_set readable = {ways & SOCKET_RECEIVE ? 1 : 0, {open}};
+    fd_set writable = {ways & SOCKET_SEND ? 1 : 0, {open}};
+    fd_set failed = {1, {open}};
     struct timeval wait = {wait_ms / 1000, wait_ms % 1000 * 1000};
-    return select(0, to_send ? NULL : &wanted, to_send ? &wanted : NULL, &failed, &wait) > 0;
-}
-
-static DWORD WINAPI run_lookup(void *socket) {
-    look_up(socket, 0);
-    return 0;
-}
-
-static bool start_lookup(struct socket *socket) {
-    socket->lookup = CreateThread(NULL, 0, run_lookup, socket, 0, NULL);
-    return socket->lookup != NULL;
-}
-
-static void join_lookup(struct socket *socket) {
-    (void)WaitForSingleObject(socket->lookup, INFINITE);
-    (void)CloseHandle(socket->lookup);
-}
-
-int64_t socket_clock_ms(void) {
-    return (int64_t)GetTickCount64();
+    return select(0, &readable, &writable, &failed, &wait) > 0;
 }
 
 #else
@@ -167,27 +126,9 @@ static void close_descriptor(descriptor open) {
     (void)close(open);
 }
 
-static bool is_ready(descriptor open, bool to_send, int wait_ms) {
-    return poll(&(struct pollfd){open, to_send ? POLLOUT : POLLIN}, 1, wait_ms) > 0;
-}
-
-static void *run_lookup(void *socket) {
-    look_up(socket, 0);
-    return NULL;
-}
-
-static bool start_lookup(struct socket *socket) {
-    return pthread_create(&socket->lookup, NULL, run_lookup, socket) == 0;
-}
-
-static void join_lookup(struct socket *socket) {
-    (void)pthread_join(socket->lookup, NULL);
-}
-
-int64_t socket_clock_ms(void) {
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+static bool is_ready(descriptor open, int ways, int wait_ms) {
+    int events = (ways & SOCKET_RECEIVE ? POLLIN : 0) | (ways & SOCKET_SEND ? POLLOUT : 0);
+    return poll(&(struct pollfd){open, (short)events}, 1, wait_ms) > 0;
 }
 
 #endif
@@ -242,43 +183,30 @@ static void forget_addresses(struct socket *socket) {
 void socket_destroy(struct socket *socket) {
     if (socket != NULL) {
         socket_close(socket);
-        if (socket->is_looking_up) {
-            join_lookup(socket);
-        }
         forget_addresses(socket);
         stop_sockets();
         free(socket);
     }
 }
 
+bool socket_is_open(const struct socket *socket) {
+    return socket->descriptor != NO_DESCRIPTOR;
+}
+
 void socket_close(struct socket *socket) {
-    if (socket->descriptor != NO_DESCRIPTOR) {
+    if (socket_is_open(socket)) {
         close_descriptor(socket->descriptor);
     }
     socket->descriptor = NO_DESCRIPTOR;
 }
 
-// Leaves `next_address` NULL while the lookup runs.
 static bool find_addresses(struct socket *socket, struct error *error) {
-    if (!socket->is_looking_up) {
-        forget_addresses(socket);
-        look_up(socket, AI_NUMERICHOST);
-        if (socket->lookup_code != 0) {
-            atomic_store(&socket->has_looked_up, false);
-            socket->is_looking_up = start_lookup(socket);
-            return socket->is_looking_up ||
-                   FAIL(error, ERROR_LIMIT, "there is no thread to look its name up");
-        }
-    } else if (atomic_load(&socket->has_looked_up)) {
-        join_lookup(socket);
-        socket->is_looking_up = false;
-    } else {
-        return true;
-    }
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
+    forget_addresses(socket);
+    int code = getaddrinfo(socket->host, socket->port, &hints, &socket->addresses);
     socket->next_address = socket->addresses;
-    return socket->lookup_code == 0 ||
-           FAIL(error, ERROR_INVALID, "its name cannot be looked up: %s",
-                gai_strerror(socket->lookup_code));
+    return code == 0 ||
+           FAIL(error, ERROR_INVALID, "its name cannot be looked up: %s", gai_strerror(code));
 }
 
 // These two give 0, or the system's code of the failure.
@@ -300,7 +228,7 @@ static int start_connecting(struct socket *socket, const struct sockaddr *addres
 static int finish_connecting(struct socket *socket, bool *is_connected) {
     int code = 0;
     socklen_t size = sizeof code;
-    if (!is_ready(socket->descriptor, true, 0)) {
+    if (!is_ready(socket->descriptor, SOCKET_SEND, 0)) {
         return 0;
     }
     if (getsockopt(socket->descriptor, SOL_SOCKET, SO_ERROR, (void *)&code, &size) != 0) {
@@ -320,9 +248,6 @@ bool socket_connect(struct socket *socket, bool *is_connected, struct error *err
             return false;
         }
         const struct addrinfo *address = socket->next_address;
-        if (address == NULL) {
-            return true;
-        }
         socket->next_address = address->ai_next;
         code = start_connecting(socket, address->ai_addr, address->ai_addrlen);
     }
@@ -336,7 +261,7 @@ bool socket_connect(struct socket *socket, bool *is_connected, struct error *err
 }
 
 bool socket_send(struct socket *socket, struct buffer *out, struct error *error) {
-    size_t size = out->size < MOST_MOVED_AT_ONCE ? out->size : MOST_MOVED_AT_ONCE;
+    size_t size = out->size < MOST_SENT_AT_ONCE ? out->size : MOST_SENT_AT_ONCE;
     int64_t sent = send(socket->descriptor, out->data, (transfer_size)size, MSG_NOSIGNAL);
     if (sent < 0) {
         return must_wait(last_code()) || fail_with(last_code(), "the connection was lost", error);
@@ -346,21 +271,17 @@ bool socket_send(struct socket *socket, struct buffer *out, struct error *error)
 }
 
 bool socket_receive(struct socket *socket, struct buffer *in, struct error *error) {
-    int64_t received = RECEIVE_SIZE;
-    for (size_t moved = 0; received == RECEIVE_SIZE && moved < MOST_MOVED_AT_ONCE;
-         moved += RECEIVE_SIZE) {
-        if (!buffer_reserve(in, RECEIVE_SIZE)) {
-            return FAIL_NO_MEMORY(error);
-        }
-        received = recv(socket->descriptor, in->data + in->size, RECEIVE_SIZE, 0);
-        in->size += received > 0 ? (size_t)received : 0;
+    if (!buffer_reserve(in, RECEIVE_SIZE)) {
+        return FAIL_NO_MEMORY(error);
     }
+    int64_t received = recv(socket->descriptor, in->data + in->size, RECEIVE_SIZE, 0);
     if (received < 0) {
         return must_wait(last_code()) || fail_with(last_code(), "the connection was lost", error);
     }
+    in->size += (size_t)received;
     return received > 0 || FAIL(error, ERROR_INVALID, "it closed the connection");
 }
 
-void socket_wait(struct socket *socket, int wait_ms) {
-    (void)is_ready(socket->descriptor, false, wait_ms);
+bool socket_wait(struct socket *socket, int ways, int wait_ms) {
+    return is_ready(socket->descriptor, ways, wait_ms);
 }

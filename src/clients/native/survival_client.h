@@ -3,7 +3,8 @@
 //
 // The game calls survival_client_update once a frame. Every other call only queues a change or
 // reads what has arrived, so none waits for the daemon. Text is UTF-8. An output may be NULL if it
-// is not wanted. A client belongs to one thread at a time, and clients share nothing.
+// is not wanted. A client belongs to one thread at a time, and clients share nothing. One that has
+// an address keeps a thread of its own for the socket, so a forked child cannot use it.
 //
 // For bindings: each enum is 32 bits, no struct holds a bool, and nothing calls back.
 #ifndef SURVIVAL_CLIENT_H
@@ -17,7 +18,8 @@ extern "C" {
 #endif
 
 typedef struct survival_client survival_client;
-// A slot and its generation: the handle of a player who has left never reaches another.
+// A small slot number in the low half, and its generation in the high half: the handle of a player
+// who has left never reaches another.
 typedef uint64_t survival_player;
 // Names a change in its result. Tickets rise from 1.
 typedef uint64_t survival_ticket;
@@ -249,6 +251,21 @@ typedef struct survival_client_event {
 
 // Takes the oldest event that has not been taken. 0 if there is none.
 int32_t survival_client_next_event(survival_client *client, survival_client_event *event);
+
+// ---- A whole frame in one call, for bindings, whose calls are dear.
+
+typedef struct survival_client_news {
+    const survival_client_change *changes; // as from survival_client_changes
+    const survival_client_result *results; // now taken; valid until the next update
+    uint32_t change_count, result_count;
+    uint32_t event_count; // that are waiting to be taken
+} survival_client_news;
+
+// Sets inputs, each of whose `field` is an input's position, and then updates. It passes over the
+// inputs of players who have left, and stops at any other that is refused, with no news.
+survival_client_code survival_client_run_frame(survival_client *client,
+                                               const survival_client_change *inputs, uint32_t count,
+                                               double seconds, survival_client_news *news);
 
 // ---- Saving a world that runs in this process. A daemon stores its own.
 

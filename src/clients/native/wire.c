@@ -47,11 +47,11 @@ static enum wire_state read_long_count(struct wire *wire, struct token *token) {
 // Nearly every count has at most three digits.
 static inline enum wire_state read_count(struct wire *wire, struct token *token) {
     const char *at = wire->at;
-    if (wire->end - at >= 6 && ascii_is_digit(at[1])) {
+    if (wire->end - at >= 4 && ascii_is_digit(at[1])) {
         int count = at[1] - '0';
-        at += 2;
-        for (int i = 0; i < 2 && ascii_is_digit(*at); i++) {
-            count = count * 10 + (*at++ - '0');
+        const char *last = wire->end - at >= 6 ? at + 4 : wire->end - 2;
+        for (at += 2; at < last && ascii_is_digit(*at); at++) {
+            count = count * 10 + (*at - '0');
         }
         if (memcmp(at, "\r\n", 2) == 0) {
             token->number = count;
@@ -175,18 +175,37 @@ static void print_json(const struct token *token, struct reply *json) {
     }
 }
 
-void wire_print(struct wire *wire, struct buffer *out) {
-    struct reply json = {out, REPLY_JSON};
+// False, with nothing taken, unless it is a whole value that is no container.
+static bool take_spelling(struct wire *wire, struct text *spelling) {
+    const char *start = wire->at;
+    struct token token = {0};
+    if (read_token(wire, &token) != WIRE_READY || token.type == '*' || token.type == '%' ||
+        token.type == '~') {
+        wire->at = start;
+        return false;
+    }
+    *spelling =
+        token.type == ':' ? (struct text){start + 1, (size_t)(wire->at - start) - 3} : token.text;
+    return true;
+}
+
+struct text wire_print(struct wire *wire, struct buffer *scratch) {
+    struct text spelling;
+    if (take_spelling(wire, &spelling)) {
+        return spelling;
+    }
+    struct reply json = {scratch, REPLY_JSON};
+    scratch->size = 0;
     do {
         struct token token = {0};
         if (json.depth + 1 == MAX_REPLY_DEPTH || read_token(wire, &token) != WIRE_READY) {
             fail(wire);
-        } else if (json.depth == 0 && strchr("$+-_", token.type) != NULL) {
-            buffer_append(out, token.text.data, token.text.size);
         } else {
             print_json(&token, &json);
         }
-    } while (json.depth > 0 && !wire->failed && !out->failed);
+    } while (json.depth > 0 && !wire->failed && !scratch->failed);
+    wire->failed |= scratch->failed;
+    return buffer_text(scratch);
 }
 
 double wire_to_double(struct text text) {

@@ -36,8 +36,9 @@ struct text wire_text(struct wire *wire);
 size_t wire_array(struct wire *wire);
 size_t wire_map(struct wire *wire);
 void wire_skip(struct wire *wire);
-// Appends any value: a container as JSON, a nil as nothing, and the others as they are spelt.
-void wire_print(struct wire *wire, struct buffer *out);
+// Any value as text: a container as JSON in `scratch`, a nil as nothing, and the others as they are
+// spelt.
+struct text wire_print(struct wire *wire, struct buffer *scratch);
 
 // NaN if it is no number.
 double wire_to_double(struct text text);

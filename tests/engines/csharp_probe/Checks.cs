@@ -90,6 +90,27 @@ food = 60
         }
     }
 
+    // More inputs than go with one call, and new players in the slots of those who have left.
+    public static void ACrowdKeepsItsOwnNumbers()
+    {
+        using (SurvivalClient client = Start())
+        {
+            var players = Enumerable.Range(0, 600).Select(i => client.Join($"p{i}")).ToList();
+            for (int i = 0; i < players.Count; i++)
+                players[i].SetInput("sprinting", i % 2);
+            client.Update(0);
+            Equal(players.Where((player, i) => player["speed"] != 1 + i % 2 * 0.6).Count(), 0);
+            players[1].SetInput("sprinting", 0);
+            players[1].Leave();
+            client.Update(0);
+            SurvivalPlayer wolf = client.Join("rex", "wolf");
+            client.Update(0);
+            Equal(wolf["food"] == 60 && players[1]["food"] == 100, true);
+            client.Close(TimeSpan.Zero);
+            Throws<SurvivalException>(() => wolf.SetInput("sprinting", 1));
+        }
+    }
+
     public static void CommandsAndEvents()
     {
         using (SurvivalClient client = Start())

@@ -17,7 +17,6 @@ public sealed class Crowd : IDisposable
     readonly SurvivalInput sprinting, ambient;
     int frame;
     long changes, results, events;
-    long updateTicks;
     double sum;
 
     // With no address, in this process.
@@ -58,9 +57,7 @@ public sealed class Crowd : IDisposable
                 sum += player[field];
         }
         players[frame++ % players.Length].Act("damage", 0.1, cause: "fall", by: "cliff");
-        long start = Stopwatch.GetTimestamp();
         client.Update(1 / 60.0);
-        updateTicks = Stopwatch.GetTimestamp() - start;
     }
 
     // Also effects that come and go, text, names and foreach. It waits for the frame's answer.
@@ -97,27 +94,31 @@ public sealed class Crowd : IDisposable
         }
     }
 
-    // FRAMES PAUSE_MS [ADDRESS]: prints the frames' microseconds, and then their Updates'.
+    void TimeFrames(double[] costsUs)
+    {
+        for (int i = 0; i < costsUs.Length; i++)
+        {
+            Thread.Sleep(16);
+            long start = Stopwatch.GetTimestamp();
+            PlayFrame();
+            costsUs[i] = (Stopwatch.GetTimestamp() - start) * 1e6 / Stopwatch.Frequency;
+        }
+    }
+
+    // FRAMES [ADDRESS]: prints each frame's microseconds, and then the share that took a reply.
     static void Time(string[] words)
     {
-        int count = int.Parse(words[0]), pauseMs = int.Parse(words[1]);
-        double[] frames = new double[count], updates = new double[count];
-        double tickUs = 1e6 / Stopwatch.Frequency;
-        using (var crowd = new Crowd(words.ElementAtOrDefault(2)))
+        var costsUs = new double[int.Parse(words[0])];
+        using (var crowd = new Crowd(words.ElementAtOrDefault(1)))
         {
-            // The first two seconds are for the just-in-time compiler.
-            for (int i = -2000 / pauseMs; i < count; i++)
-            {
-                Thread.Sleep(pauseMs);
-                long start = Stopwatch.GetTimestamp();
-                crowd.PlayFrame();
-                frames[Math.Max(i, 0)] = (Stopwatch.GetTimestamp() - start) * tickUs;
-                updates[Math.Max(i, 0)] = crowd.updateTicks * tickUs;
-            }
-            if (crowd.results < count || double.IsNaN(crowd.sum))
-                throw new InvalidOperationException("The frames were not answered.");
+            // .NET compiles a method twice more as it finds it in use, which takes some seconds.
+            crowd.TimeFrames(new double[180]);
+            ulong answered = crowd.client.AnsweredFrames;
+            crowd.TimeFrames(costsUs);
+            if (crowd.results < costsUs.Length || double.IsNaN(crowd.sum))
+                throw new InvalidOperationException("The hits were not answered.");
+            Console.WriteLine(string.Join(" ", costsUs));
+            Console.WriteLine((double)(crowd.client.AnsweredFrames - answered) / costsUs.Length);
         }
-        Console.WriteLine(string.Join(" ", frames));
-        Console.WriteLine(string.Join(" ", updates));
     }
 }

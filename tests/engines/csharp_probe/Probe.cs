@@ -1,5 +1,5 @@
-// A game that does what a test asks. A question is a method's name and its arguments, with a NUL
-// between them.
+// A game that does what a test asks. A question is a method's name and its arguments, each ended
+// by NUL.
 //
 //   Probe.exe play ADDRESS PASSWORD
 //   Probe.exe CLASS METHOD [ARGUMENT]...     calls a static method of the checks or the examples
@@ -59,7 +59,7 @@ public sealed class Probe
             {
                 if (File.Exists("question"))
                 {
-                    string[] words = File.ReadAllText("question").Split('\0');
+                    string[] words = File.ReadAllText("question").TrimEnd('\0').Split('\0');
                     File.Delete("question");
                     string answer = Answer(words[0], words.Skip(1).ToArray());
                     File.WriteAllText("answer.new", $"{{\"value\":{answer}}}");
@@ -91,7 +91,7 @@ public sealed class Probe
             case "events": return $"[{string.Join(",", events)}]".Replace('\'', '"');
             case "join": client.Join(words[0]); break;
             case "leave": player.Leave(); break;
-            case "sprint": player.SetInput("sprinting", 1); break;
+            case "input": player.SetInput(words[1], int.Parse(words[2])); break;
             case "hit": player.Act("damage", 5, cause: "fall"); break;
             case "hit_each_frame": target = player; hitsLeft = int.Parse(words[1]); break;
             case "quit": hasQuit = true; break;

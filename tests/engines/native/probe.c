@@ -116,7 +116,7 @@ static int64_t obey(const char *const *words, size_t count) {
         (void)survival_client_send(client, words + 1, count - 1, &ticket);
         return (int64_t)ticket;
     }
-    if (text_is(verb, "often")) {
+    if (text_is(verb, "change_often")) {
         int64_t accepted = 0;
         for (long left = strtol(words[1], NULL, 10); left > 0; left--) {
             accepted += survival_client_send(client, words + 2, count - 2, NULL) == 0 ? 1 : 0;

@@ -50,6 +50,28 @@ static survival_client_event find_event(survival_client_event_type type) {
     return event;
 }
 
+START_TEST(one_call_sets_inputs_and_counts_the_news) {
+    survival_player gone = SURVIVAL_NO_PLAYER;
+    survival_ticket ticket = 0;
+    survival_client_news news;
+    OK(survival_client_join(client, "bob", NULL, &gone));
+    OK(survival_client_leave(client, gone, NULL));
+    OK(survival_client_add(client, ann, "food", 0, NULL, &ticket));
+    const survival_client_change inputs[] = {{gone, 1, 0}, {ann, 1, 0}, {ann, (double)NAN, 0}};
+    OK(survival_client_run_frame(client, inputs, 2, 0, &news));
+    ck_assert(news.change_count == 1 && news.result_count == 1 && news.event_count > 0);
+    ck_assert(news.results[0].ticket == ticket && news.results[0].number == 100);
+    ck_assert(news.changes[0].field == SPRINTING && news.changes[0].value == 1);
+    while (survival_client_next_event(client, NULL)) {
+        news.event_count--;
+    }
+    ck_assert_uint_eq(news.event_count, 0);
+    ck_assert_int_eq(survival_client_run_frame(client, inputs, 3, 0, &news),
+                     SURVIVAL_CLIENT_ERROR_INVALID);
+    ck_assert(news.change_count == 0 && !survival_client_next_result(client, NULL));
+}
+END_TEST
+
 START_TEST(values_stay_in_place_and_only_changes_are_listed) {
     const double *values = survival_client_values(client, ann);
     survival_ticket ticket = 0;
@@ -224,6 +246,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, start, stop);
     tcase_add_test(tests, values_stay_in_place_and_only_changes_are_listed);
+    tcase_add_test(tests, one_call_sets_inputs_and_counts_the_news);
     tcase_add_test(tests, thirty_frames_are_a_second_unless_it_is_paused);
     tcase_add_test(tests, a_death_names_its_cause_and_killer);
     tcase_add_test(tests, a_load_brings_back_the_values_and_keeps_the_inputs);

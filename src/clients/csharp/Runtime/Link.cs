@@ -1,5 +1,6 @@
 // Makes the native calls that take text or can fail, and turns their failures into exceptions.
 using System;
+using System.Runtime.CompilerServices;
 
 namespace Survivald
 {
@@ -9,10 +10,16 @@ namespace Survivald
 
         // Far more than the rules allow. It bounds what a call puts on the stack.
         const int MostArguments = 256;
+        const double LargestNumber = 1e9;
 
         readonly Utf8Writer writer = new Utf8Writer();
-        readonly RuleArgument[] oneArgument = new RuleArgument[1];
-        readonly RuleArgument[] noArguments = new RuleArgument[0];
+        // These go with the next frame's one call, since each call from cold caches is dear.
+        readonly Native.Change[] inputs = new Native.Change[256];
+        int inputCount;
+        bool isClosing;
+        // The calls of every frame take this, which is quicker than the handle. Check comes after
+        // each, and keeps the handle alive until then.
+        void* pointer;
 
         public readonly Utf8Reader Reader = new Utf8Reader();
         public readonly ClientHandle Handle;
@@ -38,9 +45,22 @@ namespace Survivald
             }
             if (Handle.IsInvalid)
                 throw new SurvivalException(error.Code, Reader.Read(error.Message));
+            pointer = (void*)Handle.DangerousGetHandle();
         }
 
-        public static int Milliseconds(TimeSpan time) =>
+        public bool IsDisposed => pointer == null;
+
+        void* Pointer => pointer != null ? pointer : RefuseDisposed();
+
+        static void* RefuseDisposed() => throw new ObjectDisposedException(nameof(SurvivalClient));
+
+        public void Dispose()
+        {
+            pointer = null;
+            Handle.Dispose();
+        }
+
+        static int Milliseconds(TimeSpan time) =>
             (int)Math.Max(0, Math.Min(time.TotalMilliseconds, int.MaxValue));
 
         // The text is the native client's, which must not be finalized meanwhile.
@@ -51,12 +71,51 @@ namespace Survivald
             return copy;
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Check(SurvivalErrorCode code)
         {
-            if (code == SurvivalErrorCode.Ok)
-                return;
-            string message = Read(Native.survival_client_error_message(Handle));
-            throw new SurvivalException(code, message);
+            GC.KeepAlive(Handle);
+            if (code != SurvivalErrorCode.Ok)
+                throw Failure(code);
+        }
+
+        SurvivalException Failure(SurvivalErrorCode code) =>
+            new SurvivalException(code, Read(Native.survival_client_error_message(Handle)));
+
+        public void SetInput(ulong player, int input, double value)
+        {
+            if (inputCount == inputs.Length)
+                PassInputsOn();
+            if (value >= -LargestNumber && value <= LargestNumber && !isClosing)
+                inputs[inputCount++] = new Native.Change(player, input, value);
+            else // the native client says what is wrong
+                Check(Native.survival_client_set_input(Handle, player, input, value));
+        }
+
+        // Only a player who has left since can be refused, and its inputs no longer matter.
+        void PassInputsOn()
+        {
+            for (int i = 0; i < inputCount; i++)
+            {
+                Native.Change input = inputs[i];
+                Native.survival_client_set_input(Handle, input.Player, input.Field, input.Value);
+            }
+            inputCount = 0;
+        }
+
+        public void RunFrame(double seconds, Native.News* news)
+        {
+            int count = inputCount;
+            inputCount = 0;
+            fixed (Native.Change* first = inputs)
+                Check(Native.survival_client_run_frame(Pointer, first, count, seconds, news));
+        }
+
+        public SurvivalErrorCode Close(TimeSpan wait)
+        {
+            PassInputsOn();
+            isClosing = true;
+            return Native.survival_client_close(Handle, Milliseconds(wait));
         }
 
         public ulong Join(string id, string archetype)
@@ -115,55 +174,57 @@ namespace Survivald
             return ticket;
         }
 
-        // Valid until the next call.
-        public RuleArgument[] AsList(RuleArgument argument)
+        // `amount` is what to add, or an effect's milliseconds.
+        public ulong Change(Verb verb, ulong player, string name, double amount,
+                            RuleArgument argument, string cause, string by)
         {
-            oneArgument[0] = argument;
-            return argument.IsGiven ? oneArgument : noArguments;
+            writer.Start(name, nameof(name));
+            int row = writer.Add(argument.Row);
+            var only = new Native.Argument { Number = argument.Number };
+            return Queue(verb, player, amount, &only, &row, argument.IsGiven ? 1 : 0, cause, by);
         }
 
-        // `amount` is what to add, or an effect's milliseconds.
         public ulong Change(Verb verb, ulong player, string name, double amount,
                             RuleArgument[] arguments, string cause, string by)
         {
-            arguments = arguments ?? noArguments;
-            if (arguments.Length > MostArguments)
+            int count = arguments == null ? 0 : arguments.Length;
+            if (count > MostArguments)
                 throw new ArgumentException("There are too many arguments.", nameof(arguments));
             writer.Start(name, nameof(name));
-            int causeText = writer.Add(cause), byText = writer.Add(by);
-            int* rows = stackalloc int[arguments.Length + 1];
-            Native.Argument* list = stackalloc Native.Argument[arguments.Length + 1];
-            for (int i = 0; i < arguments.Length; i++)
-                rows[i] = writer.Add(arguments[i].Row);
-            fixed (byte* texts = writer.Bytes)
+            int* rows = stackalloc int[count + 1];
+            Native.Argument* list = stackalloc Native.Argument[count + 1];
+            for (int i = 0; i < count; i++)
             {
-                for (int i = 0; i < arguments.Length; i++)
-                {
-                    list[i].Row = Utf8Writer.At(texts, rows[i]);
-                    list[i].Number = arguments[i].Number;
-                }
-                var details = new Native.Details
-                {
-                    Arguments = list,
-                    Count = (UIntPtr)arguments.Length,
-                    Cause = Utf8Writer.At(texts, causeText),
-                    By = Utf8Writer.At(texts, byText),
-                };
-                return Queue(verb, player, texts, amount, &details);
+                rows[i] = writer.Add(arguments[i].Row);
+                list[i].Number = arguments[i].Number;
             }
+            return Queue(verb, player, amount, list, rows, count, cause, by);
         }
 
-        ulong Queue(Verb verb, ulong player, byte* name, double amount, Native.Details* details)
+        // The writer holds the name, and at `rows` the arguments' texts.
+        ulong Queue(Verb verb, ulong player, double amount, Native.Argument* list, int* rows,
+                    int count, string cause, string by)
         {
+            int causeText = writer.Add(cause), byText = writer.Add(by);
             ulong ticket;
-            if (verb == Verb.Act)
-                Check(Native.survival_client_act(Handle, player, name, details, out ticket));
-            else if (verb == Verb.Add)
-                Check(Native.survival_client_add(
-                    Handle, player, name, amount, details, out ticket));
-            else
-                Check(Native.survival_client_apply_effect(
-                    Handle, player, name, (long)amount, details, out ticket));
+            fixed (byte* texts = writer.Bytes)
+            {
+                for (int i = 0; i < count; i++)
+                    list[i].Row = Utf8Writer.At(texts, rows[i]);
+                Native.Details details;
+                details.Arguments = list;
+                details.Count = (UIntPtr)(uint)count;
+                details.Cause = Utf8Writer.At(texts, causeText);
+                details.By = Utf8Writer.At(texts, byText);
+                if (verb == Verb.Act)
+                    Check(Native.survival_client_act(Pointer, player, texts, &details, &ticket));
+                else if (verb == Verb.Add)
+                    Check(Native.survival_client_add(
+                        Pointer, player, texts, amount, &details, &ticket));
+                else
+                    Check(Native.survival_client_apply_effect(
+                        Pointer, player, texts, (long)amount, &details, &ticket));
+            }
             return ticket;
         }
     }

@@ -53,6 +53,21 @@ namespace Survivald
             public ulong Player;
             public double Value;
             public int Field;
+
+            public Change(ulong player, int field, double value)
+            {
+                Player = player;
+                Value = value;
+                Field = field;
+            }
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct News
+        {
+            public Change* Changes;
+            public Result* Results;
+            public int ChangeCount, ResultCount, EventCount;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -98,8 +113,8 @@ namespace Survivald
             Definition* definition, Error* error);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern SurvivalErrorCode survival_client_update(
-            ClientHandle client, double seconds);
+        public static extern SurvivalErrorCode survival_client_run_frame(
+            void* client, Change* inputs, int count, double seconds, News* news);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern SurvivalErrorCode survival_client_close(
@@ -140,26 +155,22 @@ namespace Survivald
             ClientHandle client, ulong player, int input, double value);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern Change* survival_client_changes(
-            ClientHandle client, out UIntPtr count);
-
-        [DllImport(Library, CallingConvention = C)]
         public static extern SurvivalErrorCode survival_client_send(
             ClientHandle client, byte** words, UIntPtr count, out ulong ticket);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern SurvivalErrorCode survival_client_act(
-            ClientHandle client, ulong player, byte* action, Details* details, out ulong ticket);
+            void* client, ulong player, byte* action, Details* details, ulong* ticket);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern SurvivalErrorCode survival_client_add(
-            ClientHandle client, ulong player, byte* stat, double amount, Details* details,
-            out ulong ticket);
+            void* client, ulong player, byte* stat, double amount, Details* details,
+            ulong* ticket);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern SurvivalErrorCode survival_client_apply_effect(
-            ClientHandle client, ulong player, byte* effect, long durationMs, Details* details,
-            out ulong ticket);
+            void* client, ulong player, byte* effect, long durationMs, Details* details,
+            ulong* ticket);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern SurvivalErrorCode survival_client_remove_effect(

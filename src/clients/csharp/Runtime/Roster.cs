@@ -12,11 +12,17 @@ namespace Survivald
             public int Field;
         }
 
+        const int RowsPerBlock = 32;
+
+        // Players' numbers lie side by side in blocks, so that a frame touches few cache lines.
+        double[] block = new double[0];
+        int blockUsed;
+        SurvivalPlayer[] bySlot = new SurvivalPlayer[16];
+
         public readonly NameList Fields, Inputs;
         public readonly Dictionary<ulong, SurvivalPlayer> Players =
             new Dictionary<ulong, SurvivalPlayer>();
-        // Those that the game has not been told of yet.
-        public readonly Queue<Change> Changes = new Queue<Change>();
+        public readonly Backlog<Change> Changes = new Backlog<Change>();
 
         public Roster(SurvivalOptions options)
         {
@@ -33,9 +39,30 @@ namespace Survivald
             return player;
         }
 
+        public SurvivalPlayer Add(Link link, ulong handle, string id)
+        {
+            int rowSize = Fields.Names.Length + Inputs.Names.Length;
+            if (blockUsed == block.Length)
+            {
+                block = new double[RowsPerBlock * rowSize];
+                blockUsed = 0;
+                for (int i = 0; i < block.Length; i++)
+                    block[i] = double.NaN;
+            }
+            var player = new SurvivalPlayer(this, link, handle, id, block, blockUsed);
+            blockUsed += rowSize;
+            if (SlotOf(handle) >= bySlot.Length)
+                Array.Resize(ref bySlot, 2 * SlotOf(handle));
+            return bySlot[SlotOf(handle)] = Players[handle] = player;
+        }
+
+        static int SlotOf(ulong handle) => unchecked((int)handle);
+
         public void Remove(SurvivalPlayer player)
         {
             player.HasLeft = true;
+            if (bySlot[SlotOf(player.Handle)] == player)
+                bySlot[SlotOf(player.Handle)] = null;
             Players.Remove(player.Handle);
         }
 
@@ -46,21 +73,16 @@ namespace Survivald
             Players.Clear();
         }
 
-        public void TakeChanges(ClientHandle client)
+        public void TakeChanges(Native.Change* change, int count)
         {
-            UIntPtr count;
-            Native.Change* change = Native.survival_client_changes(client, out count);
-            SurvivalPlayer player = null;
-            for (Native.Change* end = change + (ulong)count; change < end; change++)
+            for (Native.Change* end = change + count; change < end; change++)
             {
+                SurvivalPlayer player = bySlot[SlotOf(change->Player)];
                 if (player == null || player.Handle != change->Player)
-                    player = Find(change->Player);
-                if (player == null)
                     continue;
                 player.Take(change->Field, change->Value);
-                Changes.Enqueue(new Change { Player = player, Field = change->Field });
+                Changes.Add(new Change { Player = player, Field = change->Field });
             }
-            GC.KeepAlive(client);
         }
 
         // For after a close, which is many updates and lists only the last one's changes.

@@ -14,6 +14,7 @@ namespace Survivald
         readonly Roster roster;
         readonly SurvivalField[] fields;
         readonly TimeSpan closeTimeout;
+        readonly Backlog<CommandResult> results = new Backlog<CommandResult>();
         bool isRaising;
 
         /// <summary>Does not wait for the daemon, which may be down.</summary>
@@ -73,7 +74,7 @@ namespace Survivald
         public event Action<SurvivalEvent> ProblemFound;
 
         /// <summary>Whether the values are live.</summary>
-        public SurvivalState State => link.Handle.IsClosed ? SurvivalState.Closed : Status.State;
+        public SurvivalState State => link.IsDisposed ? SurvivalState.Closed : Status.State;
 
         /// <summary>Why it is not attached.</summary>
         public SurvivalProblem Problem => Status.Problem;
@@ -111,8 +112,7 @@ namespace Survivald
         public SurvivalPlayer Join(string id, string archetype = null)
         {
             ulong handle = link.Join(id, archetype);
-            return roster.Find(handle) ??
-                   (roster.Players[handle] = new SurvivalPlayer(roster, link, handle, id));
+            return roster.Find(handle) ?? roster.Add(link, handle, id);
         }
 
         /// <summary>Null if no player of that id has joined.</summary>
@@ -126,9 +126,12 @@ namespace Survivald
         public void Update(double seconds)
         {
             RefuseInHandler();
-            link.Check(Native.survival_client_update(link.Handle, seconds));
-            roster.TakeChanges(link.Handle);
-            Raise();
+            Native.News news;
+            link.RunFrame(seconds, &news);
+            roster.TakeChanges(news.Changes, news.ChangeCount);
+            for (int i = 0; i < news.ResultCount; i++)
+                results.Add(new CommandResult(news.Results + i, link.Reader));
+            Raise(news.EventCount);
         }
 
         /// <summary>
@@ -138,22 +141,25 @@ namespace Survivald
         public bool Close(TimeSpan wait)
         {
             RefuseInHandler();
-            var code = Native.survival_client_close(link.Handle, Link.Milliseconds(wait));
+            var code = link.Close(wait);
             if (code != SurvivalErrorCode.Timeout)
                 link.Check(code);
             roster.TakeAllValues(link.Handle);
-            Raise();
+            Native.Result result;
+            while (Native.survival_client_next_result(link.Handle, &result) != 0)
+                results.Add(new CommandResult(&result, link.Reader));
+            Raise(int.MaxValue);
             return code == SurvivalErrorCode.Ok;
         }
 
         /// <summary>Closes within CloseTimeout, raising nothing, and frees the client.</summary>
         public void Dispose()
         {
-            if (link.Handle.IsClosed)
+            if (link.IsDisposed)
                 return;
-            Native.survival_client_close(link.Handle, Link.Milliseconds(closeTimeout));
+            link.Close(closeTimeout);
             roster.RemoveAll();
-            link.Handle.Dispose();
+            link.Dispose();
         }
 
         /// <summary>The world in this process, as of the last Update.</summary>
@@ -184,39 +190,29 @@ namespace Survivald
         }
 
         // Each is taken just before it is raised, so a handler that throws loses none of the rest.
-        void Raise()
+        void Raise(int mostEvents)
         {
             isRaising = true;
             try
             {
-                while (!link.Handle.IsClosed && (RaiseChange() || RaiseResult() || RaiseEvent()))
+                while (!roster.Changes.IsEmpty)
+                {
+                    Roster.Change change = roster.Changes.Take();
+                    if (!change.Player.HasLeft)
+                        ValueChanged?.Invoke(change.Player, fields[change.Field]);
+                }
+                while (!results.IsEmpty && !link.IsDisposed)
+                {
+                    CommandResult result = results.Take();
+                    CommandAnswered?.Invoke(result);
+                }
+                while (mostEvents-- > 0 && !link.IsDisposed && RaiseEvent())
                     continue;
             }
             finally
             {
                 isRaising = false;
             }
-        }
-
-        bool RaiseChange()
-        {
-            if (ValueChanged == null)
-                roster.Changes.Clear();
-            if (roster.Changes.Count == 0)
-                return false;
-            Roster.Change change = roster.Changes.Dequeue();
-            if (!change.Player.HasLeft)
-                ValueChanged(change.Player, fields[change.Field]);
-            return true;
-        }
-
-        bool RaiseResult()
-        {
-            Native.Result result = default(Native.Result);
-            if (Native.survival_client_next_result(link.Handle, &result) == 0)
-                return false;
-            CommandAnswered?.Invoke(new CommandResult(&result, link.Reader));
-            return true;
         }
 
         bool RaiseEvent()

@@ -11,22 +11,24 @@ namespace Survivald
     {
         readonly Roster roster;
         readonly Link link;
-        // Copies, so that a player who has left reads no freed memory.
-        readonly double[] values;
-        readonly string[] texts;
-        readonly double[] inputs;
+        // Its row holds its values and then its inputs. They are copies, so that a player who has
+        // left reads no freed memory.
+        readonly double[] block;
+        readonly int valuesAt, inputsAt;
+        string[] texts; // from the first that is asked for
 
         internal readonly ulong Handle;
 
-        internal SurvivalPlayer(Roster roster, Link link, ulong handle, string id)
+        internal SurvivalPlayer(Roster roster, Link link, ulong handle, string id, double[] block,
+                                int rowAt)
         {
             this.roster = roster;
             this.link = link;
+            this.block = block;
             Handle = handle;
             Id = id;
-            values = Unknown(roster.Fields.Names.Length);
-            texts = new string[values.Length];
-            inputs = Unknown(roster.Inputs.Names.Length);
+            valuesAt = rowAt;
+            inputsAt = rowAt + roster.Fields.Names.Length;
         }
 
         /// <summary>The actor's id.</summary>
@@ -45,11 +47,11 @@ namespace Survivald
         public double this[SurvivalField field]
         {
             [MethodImpl(MethodImplOptions.AggressiveInlining)]
-            get { return values[roster.Fields.Find(field.List, field.Position)]; }
+            get { return block[valuesAt + roster.Fields.Find(field.List, field.Position)]; }
         }
 
         /// <summary>The same, by name.</summary>
-        public double this[string field] => values[roster.Fields.Find(field)];
+        public double this[string field] => block[valuesAt + roster.Fields.Find(field)];
 
         /// <summary>A field that is text, such as life or states; otherwise null.</summary>
         public string GetText(SurvivalField field) =>
@@ -70,7 +72,7 @@ namespace Survivald
         /// <summary>Does an action. The result is 1, or 0 if the rules refused it.</summary>
         public ulong Act(string action, RuleArgument argument = default(RuleArgument),
                          string cause = null, string by = null) =>
-            Act(action, link.AsList(argument), cause, by);
+            link.Change(Link.Verb.Act, Handle, action, 0, argument, cause, by);
 
         /// <summary>The same, with several arguments.</summary>
         public ulong Act(string action, RuleArgument[] arguments, string cause = null,
@@ -79,20 +81,17 @@ namespace Survivald
 
         /// <summary>Adds to a stat. The result is its new value.</summary>
         public ulong Add(string stat, double amount, string cause = null, string by = null) =>
-            link.Change(Link.Verb.Add, Handle, stat, amount, null, cause, by);
+            link.Change(Link.Verb.Add, Handle, stat, amount, default(RuleArgument), cause, by);
 
         /// <summary>By default it lasts its own time. The result is its stacks.</summary>
         public ulong ApplyEffect(string effect, RuleArgument argument = default(RuleArgument),
                                  TimeSpan? duration = null, string by = null) =>
-            ApplyEffect(effect, link.AsList(argument), duration, by);
+            link.Change(Link.Verb.ApplyEffect, Handle, effect, InMs(duration), argument, null, by);
 
         /// <summary>The same, with several arguments.</summary>
         public ulong ApplyEffect(string effect, RuleArgument[] arguments, TimeSpan? duration = null,
-                                 string by = null)
-        {
-            double ms = duration.HasValue ? Math.Max(0, duration.Value.TotalMilliseconds) : -1;
-            return link.Change(Link.Verb.ApplyEffect, Handle, effect, ms, arguments, null, by);
-        }
+                                 string by = null) =>
+            link.Change(Link.Verb.ApplyEffect, Handle, effect, InMs(duration), arguments, null, by);
 
         /// <summary>Ends every instance of an effect.</summary>
         public ulong RemoveEffect(string effect) => link.RemoveEffect(Handle, effect);
@@ -119,22 +118,19 @@ namespace Survivald
 
         internal void Take(int field, double value)
         {
-            values[field] = value;
-            texts[field] = null;
+            block[valuesAt + field] = value;
+            if (texts != null)
+                texts[field] = null;
             HasValues = true;
         }
 
-        static double[] Unknown(int count)
-        {
-            var numbers = new double[count];
-            for (int i = 0; i < count; i++)
-                numbers[i] = double.NaN;
-            return numbers;
-        }
+        static double InMs(TimeSpan? duration) =>
+            duration.HasValue ? Math.Max(0, duration.Value.TotalMilliseconds) : -1;
 
         // Text is fetched only when it is asked for, since a new string is garbage.
         unsafe string GetText(int field)
         {
+            texts = texts ?? new string[inputsAt - valuesAt];
             if (texts[field] == null && !HasLeft)
                 texts[field] = link.Read(Native.survival_client_text(link.Handle, Handle, field));
             return texts[field];
@@ -143,14 +139,14 @@ namespace Survivald
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         void SetInput(int input, double value)
         {
-            if (inputs[input] != value && !HasLeft)
+            if (block[inputsAt + input] != value && !HasLeft)
                 ChangeInput(input, value);
         }
 
         void ChangeInput(int input, double value)
         {
-            link.Check(Native.survival_client_set_input(link.Handle, Handle, input, value));
-            inputs[input] = value;
+            link.SetInput(Handle, input, value);
+            block[inputsAt + input] = value;
         }
     }
 }

@@ -1,5 +1,6 @@
 // Carries text to and from the native client without making garbage.
 using System;
+using System.Runtime.CompilerServices;
 using System.Text;
 
 namespace Survivald
@@ -8,6 +9,7 @@ namespace Survivald
     internal sealed unsafe class Utf8Writer
     {
         const int NoText = -1;
+        const int MostBytesPerChar = 3;
         static readonly Encoding Strict = new UTF8Encoding(false, true);
 
         byte[] bytes = new byte[1024];
@@ -15,9 +17,11 @@ namespace Survivald
 
         public byte[] Bytes => bytes;
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static byte* At(byte* start, int offset) => offset == NoText ? null : start + offset;
 
         // Drops the last call's texts, and adds one that must be given. Its offset is 0.
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Start(string text, string parameter)
         {
             if (text == null)
@@ -32,15 +36,25 @@ namespace Survivald
         {
             if (text == null)
                 return NoText;
-            if (text.IndexOf('\0') >= 0)
-                throw new ArgumentException("A text for survivald cannot hold a NUL character.");
             int offset = size;
-            int most = checked(size + Strict.GetMaxByteCount(text.Length) + 1);
+            int most = checked(size + MostBytesPerChar * text.Length + 1);
             if (most > bytes.Length)
                 Array.Resize(ref bytes, Math.Max(most, 2 * bytes.Length));
-            size += Strict.GetBytes(text, 0, text.Length, bytes, size);
+            // Names are short and nearly always ASCII, and the encoder is slow from cold caches.
+            int done = 0;
+            for (; done < text.Length && text[done] > 0 && text[done] < 128; done++)
+                bytes[size++] = (byte)text[done];
+            if (done < text.Length)
+                Encode(text, done);
             bytes[size++] = 0;
             return offset;
+        }
+
+        void Encode(string text, int start)
+        {
+            if (text.IndexOf('\0') >= 0)
+                throw new ArgumentException("A text for survivald cannot hold a NUL character.");
+            size += Strict.GetBytes(text, start, text.Length - start, bytes, size);
         }
     }
 
