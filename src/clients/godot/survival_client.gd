@@ -1,6 +1,6 @@
 # A client of survivald for Godot 3. Add it to the scene tree, or make it an autoload.
-# It makes one round trip a frame, which carries only what changed. It never blocks, and reconnects
-# by itself.
+# It makes one round trip a frame, which carries only what changed, on a thread of its own. It never
+# blocks, and reconnects by itself.
 extends Node
 
 signal attached
@@ -35,6 +35,7 @@ const EVENT_SIGNALS = {
 	"revived": ["actor"], "respawned": ["actor"], "emitted": ["actor", "name"],
 	"join_failed": ["actor", "reason"], "superseded": ["actor", "owner"],
 }
+const COMINGS_AND_GOINGS = ["ACTOR.SPAWN", "ACTOR.END"]
 const MOST_QUEUED = 10000
 # Well within the 4,096 replies that the daemon keeps for a resend.
 const MOST_PER_FRAME = 1000
@@ -50,7 +51,10 @@ const REFUSALS = {
 	"ATTACHED": "the daemon is another game's",
 }
 
-enum Step {GREET, ATTACH, FRAME, DETACH}
+enum Step {NONE, GREET, ATTACH, FRAME, DETACH}
+# A request is an Array of these, since an object takes several times as long to make. Its ticket is
+# 0 if it is the client's own, and it has a number for ONCE from when it is first sent.
+enum {WORDS, ACTOR, TICKET, NUMBER}
 
 # An IP address, since looking up a name would block.
 export var host := "127.0.0.1"
@@ -63,8 +67,11 @@ export var fields := PoolStringArray(["life", "health", "food", "stamina", "temp
 # Not exported, so that it is never saved in a scene.
 var password := ""
 
-var _wire: Wire
-var _trip: Trip
+var _courier: Courier
+# The round trip that is under way: its step, how many of the changes it has, and its queries.
+var _step: int = Step.NONE
+var _sent_count := 0
+var _sent_queries := []
 var _is_attached := false
 var _is_watching := false
 var _is_in_fleet := false
@@ -73,16 +80,12 @@ var _has_loaded_unsent := false
 var _retry_ms := 0
 var _last_problem := ""
 
-# These three are by id. A game asks for inputs and rows hundreds of times a frame, so they are not
-# behind the Actor.
-var _actors := {}
-var _inputs := {} # {input: value}
-var _rows := {}
-var _changed_ids := {} # the set of those whose rows the last frame replaced
+var _actors := {} # by id
+# A game asks for these two hundreds of times a frame, so they are not behind the Actor.
+var _inputs := {} # {input: {id: value}}
+var _rows := {} # by id
 var _columns := {}
 var _absent := {} # the set of Actors that are not known to be in play
-var _seats := {} # by number, for all who are in play: the game's or not
-var _seats_by_id := {}
 var _unsent_inputs := {} # by id: {input: value}
 var _changes := [] # the numbered ones come first
 var _queries := []
@@ -103,25 +106,6 @@ class Actor:
 	var has_joined := false
 	var may_be_in_play := false
 	var retry_ms := 0
-
-
-class Seat:
-	var id: String
-	var row := []
-
-
-class Request:
-	var ticket := 0
-	var words: Array
-	var actor: Actor
-	var number := 0 # for ONCE, from when it is first sent
-
-
-class Trip:
-	var step: int
-	var requests := [] # changes, then queries
-	var change_count := 0
-	var deadline_ms := OS.get_ticks_msec() + REPLY_TIMEOUT_MS
 
 
 class ErrorReply:
@@ -168,8 +152,7 @@ class Wire:
 		if _is_open:
 			_write()
 
-	# Whether all of the round trip's replies have come. Asking for the socket's status costs two
-	# system calls, so a frame whose replies are there does not.
+	# Whether all of the round trip's replies have come.
 	func receive() -> bool:
 		var size := _peer.get_available_bytes() if _is_open else 0
 		if size <= 0 or _unsent:
@@ -243,6 +226,151 @@ class Wire:
 		_position = -1
 
 
+# One connection, and the thread that makes its round trips. Spelling, system calls and parsing
+# would cost a frame several times as much as all the rest.
+class Courier:
+	const POLL_US = 1000
+	# To wake a thread is dear, so between frames it looks for work by itself, this often.
+	const NAP_US = 3000
+	const MOST_NAPS = 20
+
+	# These are the thread's from `send` until `is_back`.
+	var problem := "" # if there is one, the rest mean nothing
+	var replies: Array
+	var has_errors := false # among the replies
+	var frame # the reply to GAME.SYNC; null if it was refused
+	var moved_ids: Array # of those that have come into play or left it
+	var changed_rows: Dictionary # by id
+	var rows := {} # by id, for all who are in play: the game's or not
+	var _commands: Array
+	var _inputs
+
+	var _row_size: int
+	var _ids := {} # by seat
+	var _thread := Thread.new()
+	var _has_work := Semaphore.new()
+	var _mutex := Mutex.new() # for the three below
+	var _is_back := true
+	var _is_asleep := false
+	var _is_closed := false
+
+	func _init(host: String, port: int, row_size: int):
+		_row_size = row_size
+		_thread.start(self, "_run", Wire.new(host, port))
+
+	# With `inputs`, which are {id: {input: value}}, the trip ends in GAME.SYNC.
+	func send(commands, inputs):
+		_commands = commands
+		_inputs = inputs
+		_mutex.lock()
+		_is_back = false
+		if _is_asleep:
+			_is_asleep = false
+			_has_work.post()
+		_mutex.unlock()
+
+	func is_back():
+		_mutex.lock()
+		var answer := _is_back
+		_mutex.unlock()
+		return answer
+
+	# The thread ends the connection, and then itself.
+	func close():
+		_mutex.lock()
+		_is_closed = true
+		_mutex.unlock()
+		_has_work.post()
+
+	# After `close`, and before it is dropped.
+	func join():
+		_thread.wait_to_finish()
+
+	func _is_open() -> bool:
+		_mutex.lock()
+		var answer := not _is_closed
+		_mutex.unlock()
+		return answer
+
+	func _await_work():
+		for nap in MOST_NAPS + 1:
+			_mutex.lock()
+			var has_work := _is_closed or not _is_back
+			_is_asleep = nap == MOST_NAPS and not has_work
+			_mutex.unlock()
+			if has_work:
+				return
+			if nap < MOST_NAPS:
+				OS.delay_usec(NAP_US)
+		_has_work.wait()
+
+	func _run(wire: Wire):
+		_await_work()
+		while _is_open():
+			problem = _exchange(wire, _commands + ([] if _inputs == null else [_sync_words()]))
+			if not problem:
+				_read(wire.replies)
+			_mutex.lock()
+			_is_back = true
+			_mutex.unlock()
+			_await_work()
+		wire.close()
+
+	func _sync_words() -> Array:
+		var words := ["GAME.SYNC"]
+		for id in _inputs:
+			for input in _inputs[id]:
+				words.append(id)
+				words.append(input)
+				words.append(_inputs[id][input])
+		return words
+
+	# Gives the problem, if any. Godot has no wait for a socket that can time out.
+	func _exchange(wire: Wire, commands: Array) -> String:
+		var deadline_ms := OS.get_ticks_msec() + REPLY_TIMEOUT_MS
+		wire.send(commands)
+		while not wire.problem and OS.get_ticks_msec() < deadline_ms and _is_open():
+			OS.delay_usec(POLL_US)
+			if wire.receive():
+				return ""
+		return wire.problem if wire.problem else "no reply in 5 s"
+
+	func _read(all: Array):
+		replies = all
+		has_errors = false
+		for reply in all:
+			has_errors = has_errors or reply is ErrorReply
+		frame = parse_json(all.back()) if _inputs != null and all.back() is String else null
+		moved_ids = []
+		changed_rows = {}
+		if frame is Dictionary:
+			_take_seats(frame.get("left", []), frame.get("joined", []))
+			_take_values(frame.get("values", []))
+		else:
+			frame = null
+
+	func _take_seats(left: Array, joined: Array):
+		for seat in left:
+			moved_ids.append(_ids[seat])
+			rows.erase(_ids[seat])
+			_ids.erase(seat)
+		for i in range(0, joined.size(), 2):
+			var id: String = joined[i + 1]
+			moved_ids.append(id)
+			_ids[joined[i]] = id
+			rows[id] = []
+			rows[id].resize(_row_size)
+
+	# A row that changes is copied first, since the game may have kept the old one.
+	func _take_values(values: Array):
+		for i in range(0, values.size(), 3):
+			var id: String = _ids[values[i]]
+			if not id in changed_rows:
+				rows[id] = rows[id].duplicate()
+				changed_rows[id] = rows[id]
+			rows[id][values[i + 1]] = values[i + 2]
+
+
 func is_attached() -> bool:
 	return _is_attached
 
@@ -254,7 +382,6 @@ func spawn(id: String, archetype := ""):
 		actor.id = id
 		actor.spawn_words = ["ACTOR.SPAWN", id] + ([archetype] if archetype else [])
 		_actors[id] = actor
-		_inputs[id] = {}
 		_absent[actor] = true
 		if _changes.size() < MOST_QUEUED:
 			_changes.append(_spawn_request(actor))
@@ -288,18 +415,14 @@ func get_values(id: String):
 
 # Cheap enough to call every frame: only a new value is sent.
 func set_input(id: String, input: String, value: float):
-	if id in _inputs and _inputs[id].get(input) != value:
+	if not input in _inputs or _inputs[input].get(id) != value:
 		_change_input(id, input, value)
 
 
 # Makes a change at most once: any command that ONCE can number. Gives its ticket, or 0 if too many
 # changes are waiting.
 func change(words: Array) -> int:
-	if _changes.size() >= MOST_QUEUED:
-		return 0
-	var request := _request(words, _actors.get(words[1]) if words.size() > 1 else null)
-	_changes.append(request)
-	return _give_ticket(request)
+	return _queue_change(words.duplicate())
 
 
 # `by` names who did it, and becomes the `by` of the event if the actor falls or dies.
@@ -307,7 +430,7 @@ func act(id: String, action: String, arguments := [], cause := "", by := "") -> 
 	var words := ["ACTOR.DO", id, action] + arguments
 	if cause:
 		words += ["CAUSE", cause]
-	return change(words + ["BY", by] if by else words)
+	return _queue_change(words + ["BY", by] if by else words)
 
 
 # A `duration` such as "30s" takes the place of the effect's own.
@@ -315,36 +438,39 @@ func apply_effect(id: String, effect: String, arguments := [], by := "", duratio
 	var words := ["EFFECT.APPLY", id, effect] + ([duration] if duration else [])
 	if arguments:
 		words += ["WITH"] + arguments
-	return change(words + ["BY", by] if by else words)
+	return _queue_change(words + ["BY", by] if by else words)
 
 
 # Ends every instance of the effect, or only the one with this key.
 func remove_effect(id: String, effect: String, key = null) -> int:
-	return change(["EFFECT.REMOVE", id, effect] + ([] if key == null else ["WITH", key]))
+	return _queue_change(["EFFECT.REMOVE", id, effect] + ([] if key == null else ["WITH", key]))
 
 
 func respawn(id: String) -> int:
-	return change(["ACTOR.RESPAWN", id])
+	return _queue_change(["ACTOR.RESPAWN", id])
 
 
 # Reads something with the next frame. Gives its ticket, or 0 if the daemon is not there.
 func query(words: Array) -> int:
 	if not _is_attached:
 		return 0
-	_queries.append(_request(words, null))
-	return _give_ticket(_queries.back())
+	_last_ticket += 1
+	_queries.append([words.duplicate(), null, _last_ticket, 0])
+	return _last_ticket
 
 
 # Takes the last round trip's replies, and starts the next. `_process` calls it.
 func poll():
-	_receive()
-	if _trip:
+	if _step:
+		_receive()
+	if _step:
 		return
 	if _is_attached:
 		_start_frame()
 	elif OS.get_ticks_msec() >= _retry_ms:
 		_load_unsent()
-		_wire = Wire.new(host, port)
+		_drop_courier()
+		_courier = Courier.new(host, port, fields.size() + 1)
 		_start_step(Step.GREET, ([["AUTH", password]] if password else []) + [["STATUS"]])
 
 
@@ -353,19 +479,20 @@ func close():
 	set_process(false)
 	var deadline_ms := OS.get_ticks_msec() + close_timeout_ms
 	var is_detaching := false
-	while _is_attached and OS.get_ticks_msec() < deadline_ms and (_trip or not is_detaching):
+	while _is_attached and OS.get_ticks_msec() < deadline_ms and (_step or not is_detaching):
 		# A join that takes long must leave time to park the others.
 		var is_late := OS.get_ticks_msec() > deadline_ms - close_timeout_ms / 2
-		if not _trip and (_changes.empty() or (is_late and _count_ready_changes() == 0)):
+		if not _step and (_changes.empty() or (is_late and _count_ready_changes() == 0)):
 			is_detaching = true
 			_start_step(Step.DETACH, [["GAME.DETACH"]])
-		elif not _trip:
+		elif not _step:
 			_start_frame()
 		OS.delay_msec(1)
 		_receive()
 	_needs_fresh = true
-	if _wire:
+	if _is_attached or _step:
 		_disconnect("closed by the game")
+	_drop_courier()
 	_save_unsent()
 
 
@@ -390,8 +517,8 @@ func _save_unsent():
 	var saved := []
 	var leaving := {}
 	for request in _changes:
-		var id: String = request.actor.id if request.actor else ""
-		saved.append([Array(PoolStringArray(request.words)), str(request.number), id])
+		var id: String = request[ACTOR].id if request[ACTOR] else ""
+		saved.append([Array(PoolStringArray(request[WORDS])), str(request[NUMBER]), id])
 		if _actors.has(id):
 			leaving[id] = [["ACTOR.END", id, "quit"], "0", id]
 	var file := File.new()
@@ -420,53 +547,66 @@ func _load_unsent():
 			actors[change[2]].id = change[2]
 			actors[change[2]].spawn_words = ["ACTOR.SPAWN", change[2]]
 		earlier.append(_request(change[0], actors[change[2]]))
-		earlier.back().number = int(change[1])
+		earlier.back()[NUMBER] = int(change[1])
 		_last_sent = int(max(_last_sent, int(change[1])))
 	_store_id = saved[0]
 	_changes = earlier + _changes
 
 
-func _request(words: Array, actor: Actor) -> Request:
-	var request := Request.new()
-	request.words = words.duplicate()
-	request.actor = actor
+func _request(words: Array, actor: Actor) -> Array:
 	if actor:
 		actor.may_be_in_play = true
-	return request
+	return [words, actor, 0, 0]
 
 
-func _give_ticket(request: Request) -> int:
+# Takes the array itself. Gives the ticket.
+func _queue_change(words):
+	if len(_changes) >= MOST_QUEUED:
+		return 0
 	_last_ticket += 1
-	request.ticket = _last_ticket
+	_changes.append([words, null, _last_ticket, 0])
+	if len(words) > 1 and words[1] in _actors:
+		_changes[-1][ACTOR] = _actors[words[1]]
+		_actors[words[1]].may_be_in_play = true
 	return _last_ticket
 
 
-func _spawn_request(actor: Actor) -> Request:
+func _spawn_request(actor: Actor) -> Array:
 	actor.is_spawning = true
 	# The first spawn drops the inputs of the actor's last visit.
 	return _request(actor.spawn_words + ([] if actor.has_joined else ["FRESH"]), actor)
 
 
 func _forget(id: String):
-	for by_id in [_actors, _inputs, _rows, _unsent_inputs]:
+	for by_id in [_actors, _rows, _unsent_inputs] + _inputs.values():
 		by_id.erase(id)
 
 
-func _change_input(id: String, input: String, value: float):
-	if not abs(value) <= LARGEST_NUMBER:
+func _change_input(id, input, value):
+	if not id in _actors:
+		return
+	if not (value >= -LARGEST_NUMBER and value <= LARGEST_NUMBER):
 		emit_signal("failed", 0, "ERR %s cannot be %s" % [input, value])
 		return
-	_inputs[id][input] = value
+	if not input in _inputs:
+		_inputs[input] = {}
+	_inputs[input][id] = value
 	if id in _unsent_inputs:
 		_unsent_inputs[id][input] = value
 	else:
 		_unsent_inputs[id] = {input: value}
 
 
+func _resend_inputs(id: String):
+	for input in _inputs:
+		if id in _inputs[input]:
+			_change_input(id, input, _inputs[input][id])
+
+
 # Notes what a reply says of its actor's coming and going.
-func _follow_actor(request: Request, reply):
-	var actor := request.actor
-	if actor and request.words[0] == "ACTOR.SPAWN":
+func _follow_actor(request: Array, reply):
+	var actor: Actor = request[ACTOR]
+	if actor and request[WORDS][0] == "ACTOR.SPAWN":
 		actor.is_spawning = false
 		# In a fleet the actor comes later. Asking again now and then outlasts a join that fails.
 		actor.is_joining = reply is String and reply == "joining"
@@ -474,15 +614,15 @@ func _follow_actor(request: Request, reply):
 		actor.retry_ms = OS.get_ticks_msec() + (RETRY_MS if waits else 0)
 		actor.has_joined = actor.has_joined or not waits
 		_absent[actor] = true
-	elif actor and request.words[0] == "ACTOR.END":
+	elif actor and request[WORDS][0] == "ACTOR.END":
 		actor.is_joining = false
 
 
-func _emit_answer(request: Request, reply):
+func _emit_answer(request: Array, reply):
 	if reply is ErrorReply:
-		emit_signal("failed", request.ticket, reply.text)
-	elif request.ticket != 0:
-		emit_signal("replied", request.ticket, reply)
+		emit_signal("failed", request[TICKET], reply.text)
+	elif request[TICKET] != 0:
+		emit_signal("replied", request[TICKET], reply)
 
 
 # Whether a fault is new. A lasting one is reported once.
@@ -495,13 +635,10 @@ func _note_problem(problem: String) -> bool:
 
 
 func _disconnect(reason: String):
-	var unanswered := _queries
-	if _trip:
-		for i in range(_trip.change_count, _trip.requests.size()):
-			unanswered.append(_trip.requests[i])
-	_wire.close()
-	_wire = null
-	_trip = null
+	var unanswered := _queries + _sent_queries
+	_courier.close()
+	_step = Step.NONE
+	_sent_queries = []
 	_queries = []
 	_is_attached = false
 	_is_watching = false
@@ -509,38 +646,49 @@ func _disconnect(reason: String):
 	if _note_problem(reason):
 		emit_signal("disconnected", reason)
 	for request in unanswered:
-		emit_signal("failed", request.ticket, "UNKNOWN the connection was lost")
+		emit_signal("failed", request[TICKET], "UNKNOWN the connection was lost")
+
+
+# Its thread may be in a nap when it is closed, so a frame leaves this for later.
+func _drop_courier():
+	if _courier:
+		_courier.close()
+		_courier.join()
+		_courier = null
 
 
 func _start_step(step: int, commands: Array):
-	_trip = Trip.new()
-	_trip.step = step
-	_wire.send(commands)
+	_step = step
+	_courier.send(commands, null)
 
 
-func _receive():
-	if not _trip:
-		return
-	if not _wire.receive():
-		if _wire.problem or OS.get_ticks_msec() > _trip.deadline_ms:
-			_disconnect(_wire.problem if _wire.problem else "no reply in 5 s")
-		return
-	var replies := _wire.replies
+# Why these replies end the connection, if they do.
+func _find_refusal(replies: Array) -> String:
 	for reply in replies:
 		# A daemon that cannot save has run nothing, so the same changes are sent again later.
 		if reply is ErrorReply and (not _is_attached or reply.text.begins_with("STORAGE")):
 			var meaning = REFUSALS.get(reply.text.split(" ")[0])
-			_disconnect("%s (%s)" % [reply.text, meaning] if meaning else reply.text)
-			return
-	var trip := _trip
-	_trip = null
-	match trip.step:
-		Step.FRAME:
-			_finish_frame(trip, replies)
-		Step.GREET:
-			_finish_greeting(_as_map(replies.back()))
-		Step.ATTACH:
-			_finish_attach(_as_map(replies.back()))
+			return "%s (%s)" % [reply.text, meaning] if meaning else reply.text
+	return ""
+
+
+func _receive():
+	if not _courier.is_back():
+		return
+	var problem := _courier.problem
+	if not problem and _courier.has_errors:
+		problem = _find_refusal(_courier.replies)
+	if problem:
+		_disconnect(problem)
+		return
+	var step := _step
+	_step = Step.NONE
+	if step == Step.FRAME:
+		_finish_frame(_courier.replies, _courier.frame, _courier.changed_rows)
+	elif step == Step.GREET:
+		_finish_greeting(_as_map(_courier.replies.back()))
+	elif step == Step.ATTACH:
+		_finish_attach(_as_map(_courier.replies.back()))
 
 
 static func _as_map(reply) -> Dictionary:
@@ -570,15 +718,15 @@ func _start_over(store: Dictionary) -> Array:
 	var resumed := {}
 	_changes = []
 	for request in old:
-		if request.number > 0 and request.number <= store.unsure_until:
+		if request[NUMBER] > 0 and request[NUMBER] <= store.unsure_until:
 			dropped.append(request)
 			continue
 		# One that has left since is parked again by the ACTOR.END further on in the queue.
-		if request.actor and not resumed.has(request.actor):
-			resumed[request.actor] = true
-			if request.words[0] != "ACTOR.SPAWN":
-				_changes.append(_request(request.actor.spawn_words, request.actor))
-		request.number = 0
+		if request[ACTOR] and not resumed.has(request[ACTOR]):
+			resumed[request[ACTOR]] = true
+			if request[WORDS][0] != "ACTOR.SPAWN":
+				_changes.append(_request(request[ACTOR].spawn_words, request[ACTOR]))
+		request[NUMBER] = 0
 		_changes.append(request)
 	if _has_loaded_unsent:
 		_has_loaded_unsent = false
@@ -600,8 +748,6 @@ func _finish_attach(store: Dictionary):
 	var dropped := _start_over(store) if store.fresh else []
 	_is_attached = true
 	_last_problem = ""
-	_seats = {}
-	_seats_by_id = {}
 	for i in fields.size():
 		_columns[fields[i]] = i
 	for actor in _actors.values():
@@ -624,89 +770,45 @@ func _count_ready_changes() -> int:
 	var held := []
 	var held_ids := {}
 	for request in _changes:
-		var actor: Actor = request.actor
-		if actor and request.number == 0 and (actor.id in held_ids or _needs_join(request)):
+		var actor: Actor = request[ACTOR]
+		if actor and request[NUMBER] == 0 and (actor.id in held_ids or _needs_join(request)):
 			held_ids[actor.id] = true
 			held.append(request)
 		else:
 			ready.append(request)
-			if actor and request.words[0] == "ACTOR.SPAWN":
+			if actor and request[WORDS][0] == "ACTOR.SPAWN":
 				actor.is_spawning = true
 	_changes = ready + held
 	return int(min(ready.size(), MOST_PER_FRAME))
 
 
-func _needs_join(request: Request) -> bool:
-	return ((request.actor.is_spawning or request.actor.is_joining)
-			and not request.words[0] in ["ACTOR.SPAWN", "ACTOR.END"])
+func _needs_join(request: Array) -> bool:
+	return ((request[ACTOR].is_spawning or request[ACTOR].is_joining)
+			and not request[WORDS][0] in COMINGS_AND_GOINGS)
 
 
 # GAME.SYNC comes last, so that it shows what the changes did. Setting an input twice does no harm,
 # so it needs no number.
 func _start_frame():
 	var commands := []
-	var requests := []
-	var change_count := _count_ready_changes() if _changes else 0
-	for i in change_count:
-		var request: Request = _changes[i]
-		if request.number == 0:
+	_sent_count = _count_ready_changes() if _changes else 0
+	for i in _sent_count:
+		var request = _changes[i]
+		if request[NUMBER] == 0:
 			_last_sent += 1
-			request.number = _last_sent
-		requests.append(request)
-		commands.append(["ONCE", client_name, request.number] + request.words)
-	for request in _queries:
-		requests.append(request)
-		commands.append(request.words)
-	_queries.clear()
+			request[NUMBER] = _last_sent
+		commands.append(["ONCE", client_name, request[NUMBER]] + request[WORDS])
+	if _queries:
+		_sent_queries = _queries
+		_queries = []
+		for request in _sent_queries:
+			commands.append(request[WORDS])
 	if not _is_watching:
 		var field_list := (fields + PoolStringArray(["phase"])).join(",")
 		commands.append(["GAME.WATCH", field_list, "AFTER", _last_event, "JSON"])
-	var words := ["GAME.SYNC"]
-	for id in _unsent_inputs:
-		for input in _unsent_inputs[id]:
-			words.append(id)
-			words.append(input)
-			words.append(_unsent_inputs[id][input])
-	_unsent_inputs.clear()
-	commands.append(words)
-	_start_step(Step.FRAME, commands)
-	_trip.requests = requests
-	_trip.change_count = change_count
-
-
-# Map travel or an operator may take an actor out of play, and put it back between two frames.
-func _take_seats(left: Array, joined: Array):
-	var ids := []
-	for number in left:
-		ids.append(_seats[number].id)
-		_seats_by_id.erase(ids.back())
-		_seats.erase(number)
-	for i in range(0, joined.size(), 2):
-		var seat := Seat.new()
-		seat.id = joined[i + 1]
-		seat.row.resize(fields.size() + 1)
-		_seats[joined[i]] = seat
-		_seats_by_id[seat.id] = seat
-		ids.append(seat.id)
-	for id in ids:
-		if id in _actors:
-			_absent[_actors[id]] = true
-
-
-# A row that changes is copied first, since the game may have kept the old one.
-func _take_values(values: Array):
-	var number := 0.0
-	var row: Array
-	for i in range(0, values.size(), 3):
-		if values[i] != number:
-			number = values[i]
-			var seat: Seat = _seats[number]
-			row = seat.row.duplicate()
-			seat.row = row
-			if seat.id in _rows:
-				_rows[seat.id] = row
-				_changed_ids[seat.id] = true
-		row[values[i + 1]] = values[i + 2]
+	_step = Step.FRAME
+	_courier.send(commands, _unsent_inputs)
+	_unsent_inputs = {}
 
 
 # Takes in the actors that have come into play, and spawns the others again. One that has left is
@@ -719,30 +821,33 @@ func _gather_actors(events: Array):
 		elif event.type == "superseded" and event.actor in _actors:
 			# To spawn it again would take it from the server that it now plays on.
 			var actor: Actor = _actors[event.actor]
-			if not (actor.id in _seats_by_id or actor.is_spawning or actor.is_joining):
+			if not (actor.id in _courier.rows or actor.is_spawning or actor.is_joining):
 				_forget(actor.id)
 	for actor in _absent.keys():
 		if actor.is_spawning:
 			continue
 		var has_left: bool = _actors.get(actor.id) != actor
-		var seat: Seat = _seats_by_id.get(actor.id)
-		if seat or (has_left and (not actor.is_joining or actor.id in failed_ids)):
+		if actor.id in _courier.rows or (has_left and (not actor.is_joining or actor.id in failed_ids)):
 			_absent.erase(actor)
 			actor.is_joining = false
 			if not has_left:
 				actor.has_joined = true
-				_rows[actor.id] = seat.row
-				_changed_ids[actor.id] = true
-				_unsent_inputs[actor.id] = _inputs[actor.id].duplicate()
+				_rows[actor.id] = _courier.rows[actor.id]
+				_courier.changed_rows[actor.id] = _rows[actor.id]
+				_resend_inputs(actor.id)
 		elif OS.get_ticks_msec() >= actor.retry_ms:
 			_changes.push_front(_spawn_request(actor))
 
 
-func _take_frame(frame: Dictionary):
-	if "left" in frame or "joined" in frame:
-		_take_seats(frame.get("left", []), frame.get("joined", []))
-	if "values" in frame:
-		_take_values(frame["values"])
+func _take_frame(frame, rows):
+	_is_watching = true
+	for id in rows:
+		if id in _rows:
+			_rows[id] = rows[id]
+	# Map travel or an operator may take an actor out of play, and put it back between two frames.
+	for id in _courier.moved_ids:
+		if id in _actors:
+			_absent[_actors[id]] = true
 	if "last_event" in frame:
 		_last_event = frame.last_event
 	if _absent:
@@ -754,14 +859,6 @@ func _report(error: String):
 		emit_signal("failed", 0, error)
 
 
-func _emit_changed_values():
-	var ids := _changed_ids
-	_changed_ids = {}
-	for id in ids:
-		if id in _rows:
-			emit_signal("values_changed", id, _rows[id])
-
-
 func _emit_event(event: Dictionary):
 	emit_signal("event_received", event)
 	if EVENT_SIGNALS.has(event.type):
@@ -771,28 +868,39 @@ func _emit_event(event: Dictionary):
 		callv("emit_signal", arguments)
 
 
+# Takes the round trip's changes and queries off their queues.
+func _take_answered(replies):
+	var answered := _changes
+	var count := answered.size()
+	_changes = answered.slice(_sent_count, count - 1) if _sent_count < count else []
+	answered.resize(_sent_count)
+	for i in _sent_count:
+		_last_answered = answered[i][NUMBER]
+		if answered[i][WORDS][0] in COMINGS_AND_GOINGS:
+			_follow_actor(answered[i], replies[i])
+	if _sent_queries:
+		answered += _sent_queries
+		_sent_queries = []
+	return answered
+
+
 # All of the client's own state is brought up to date before a signal's handler can look at it.
-func _finish_frame(trip: Trip, replies: Array):
-	if trip.change_count > 0:
-		_last_answered = _changes[trip.change_count - 1].number
-		for i in trip.change_count:
-			_follow_actor(_changes[i], replies[i])
-		_changes = _changes.slice(trip.change_count - 1, _changes.size() - 1)
-		_changes.pop_front()
-	var frame = parse_json(replies.back()) if replies.back() is String else null
-	if frame is Dictionary:
-		_is_watching = true
-		_take_frame(frame)
-	for i in trip.requests.size():
-		_emit_answer(trip.requests[i], replies[i])
-	if frame is Dictionary:
-		if "refused" in frame:
-			_report("ERR " + frame.refused)
-		if _changed_ids:
-			_emit_changed_values()
-		emit_signal("updated")
-		if "events" in frame:
-			for event in frame.events:
-				_emit_event(event)
-	elif replies[trip.requests.size()] is ErrorReply:
-		_report(replies[trip.requests.size()].text)
+func _finish_frame(replies, frame, rows):
+	var answered = _take_answered(replies)
+	if frame != null:
+		_take_frame(frame, rows)
+	for i in answered.size():
+		_emit_answer(answered[i], replies[i])
+	if frame == null:
+		if replies[answered.size()] is ErrorReply:
+			_report(replies[answered.size()].text)
+		return
+	if "refused" in frame:
+		_report("ERR " + frame.refused)
+	for id in rows:
+		if id in _rows:
+			emit_signal("values_changed", id, rows[id])
+	emit_signal("updated")
+	if "events" in frame:
+		for event in frame.events:
+			_emit_event(event)
