@@ -1,5 +1,6 @@
 """The Luanti mod in a real server, with players that have no screen."""
 
+import math
 import socket
 
 from failures import COUNTED, Failures
@@ -73,7 +74,20 @@ class Play(LuantiTest):
         self.await_lua("hud_texts('ann')", ["Luck 0"])
         self.await_lua("player('ann'):hud_get_flags().healthbar", True)
         self.assertEqual([event["type"] for event in self.game.events()].count("begin_play"), 1)
-        self.assertNotRegex(self.game.log, r"(?i)(warning|error).*(survivald|deprecated.*hud)")
+        self.assertNotRegex(self.game.log, r"(?i)(warning|error).*(\bsurvivald\b|deprecated.*hud)")
+
+    def test_small_changes_add_up_on_the_hud_and_in_hit_points(self):
+        self.play()
+        for health, hp in (96, 20), (95.5, 20), (95, 19), (94.01, 19), (90.5, 19), (90, 18):
+            self.call("ACTOR.SET", "ann", "health", health)
+            self.await_shown("ann", "health", health)
+            self.await_lua("hud_texts('ann')[1]", str(math.ceil(health)))
+            self.await_hp("ann", hp)
+        self.assertAlmostEqual(self.game.ask("return bar_widths('ann')[1]"), 171, delta=3)
+        self.call("ACTOR.SET", "ann", "stamina", 98)  # less than one of this bar's steps
+        self.await_lua("bar_widths('ann')[3]", 187)
+        self.call("ACTOR.SET", "ann", "stamina", 100)
+        self.await_lua("bar_widths('ann')[3]", 190)
 
     def test_a_player_whose_actor_was_in_play_already(self):
         self.play()

@@ -46,6 +46,23 @@ class Engines(FleetCase):
         eventually(lambda: b.read("ann", "sprinting") == "1")
         a.await_phase("ann", None)
 
+    def test_luanti_sends_a_superseded_player_away_and_does_not_take_it_back(self):
+        crowd = self.enterContext(Crowd())
+        a, game = self.game("a", lambda folder, port: Luanti(folder, crowd, port), lease="1s")
+        b = self.server("b", "[world]\nclock = manual\n", lease="1s")
+        game.join("ann")
+        eventually(lambda: game.value("ann", "life"))
+        a.proxy.cut()
+        b.join("ann")
+        a.proxy.mend(delivers=False)
+        eventually(lambda: not game.is_online("ann"))
+        b.leave("ann")
+        b.await_phase("ann", None)
+        game.join("bob")
+        eventually(lambda: game.value("bob", "life"))
+        self.assertIsNone(a.read("ann", "phase"))
+        self.assertNotRegex(game.log, r"WARNING.*\[survivald\]")
+
     def test_godot_says_that_a_player_is_joining_and_then_has_it(self):
         a = self.server("a", "[world]\nclock = manual\n")
         b, game = self.game("b", Godot, join_timeout="1s")

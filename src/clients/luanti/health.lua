@@ -2,7 +2,7 @@
 -- mods still work. Whatever changes them goes to the daemon. They follow at once, down to 1, since
 -- the engine works out the next change from them.
 
-local session, roster, causes = ...
+local session, roster, news, causes = ...
 
 -- These marks are saved with the player, so they agree with the rest of it after a crash.
 local HAS_DIED = "survivald:has_died" -- the engine has played the daemon's present death
@@ -12,6 +12,7 @@ local PRESET_SPAN = 100
 
 local actors = roster.by_id
 local due = {} -- the actors to mirror in this step
+local follower -- of the life stat
 local is_mirroring, is_kill_command = false, false
 
 local function is_immortal(player)
@@ -178,6 +179,9 @@ local function mirror(actor, stat)
 	measure(actor, stat)
 	local points = (values[stat.name] + actor.gain - actor.least) * actor.hp_max / actor.span
 	local hp = math.max(math.min(math.ceil(points - 1e-9), actor.hp_max), 1)
+	local point = actor.span / actor.hp_max
+	local top = actor.least - actor.gain + hp * point
+	news.ignore(follower, actor, top - point * (1 - 1e-6), top)
 	if hp ~= player:get_hp() then
 		set_hp(actor, hp, {type = "set_hp"})
 	end
@@ -191,8 +195,14 @@ function health.join(actor)
 	actor.least, actor.span = 0, tonumber(player:get_meta():get(SPAN)) or PRESET_SPAN
 end
 
-function health.look_again(actor)
+local function look_again(actor)
 	due[actor] = true
+end
+
+-- Gives the follower of this life stat.
+function health.follow(stat)
+	follower = news.follow(look_again, {stat.name, "life", stat.min, stat.max})
+	return follower
 end
 
 -- `stat` is the life stat, if the rules have one.

@@ -6,10 +6,10 @@ local settings = ...
 local WIDTH, HEIGHT, ICON = 190, 18, 24
 local LEFT, RIGHT, LOWEST, ROW = -WIDTH - 14, ICON + 20, -80, 28
 local MOST_BARS = 16
--- Each change costs a packet, so a bar that creeps waits for this many pixels, or for `settle`.
-local NOTICEABLE = 8
+-- Each change costs a packet, so a bar that creeps waits until it is this many pixels out.
+local NOTICEABLE = 4
 
--- Stamina changes too fast for a number to be read.
+-- Stamina changes too fast for a number to be read, and moves in longer steps until it rests.
 local LOOKS = {
 	health = {color = "#d8353a"},
 	food = {color = "#d98a26"},
@@ -126,7 +126,8 @@ local function set_text(view, id, text)
 	end
 end
 
--- Whole numbers are rounded up, so that only nothing shows as 0.
+-- Whole numbers are rounded up, so that only nothing shows as 0. Gives the values between which
+-- the number stays the same.
 local function show_number(view, bar, value, span)
 	local shown, parts = view[bar.index], bar.parts or (span < 10 and 10)
 	local number = parts and math.floor(value * parts + 0.5) / parts or math.ceil(value)
@@ -135,10 +136,15 @@ local function show_number(view, bar, value, span)
 		local format = bar.format or parts and "%.1f" or "%d"
 		set_text(view, shown.label, bar.prefix .. format:format(number))
 	end
+	if parts then
+		return number - 0.5 / parts, number + 0.5 / parts
+	end
+	return number - 1, number
 end
 
 local scale = {y = 1} -- reused, so that a step makes less garbage
 
+-- Gives the values between which the bar needs no new drawing, if it could be drawn.
 function hud.show_bar(actor, bar, is_exact)
 	local view, values = actor.view, actor.values
 	local shown, value, min = view[bar.index], values[bar.name], values[bar.min] or 0
@@ -147,20 +153,30 @@ function hud.show_bar(actor, bar, is_exact)
 	end
 	local span = values[bar.max] - min
 	local width = span > 0 and math.ceil(WIDTH * math.max(0, math.min((value - min) / span, 1))) or 0
-	if not bar.has_no_number then
-		show_number(view, bar, value, span)
-	end
 	if width ~= shown.width and
 		(is_exact or width % WIDTH == 0 or math.abs(width - shown.width) >= bar.noticeable) then
 		shown.width, scale.x = width, width
 		view.player:hud_change(shown.fill, "scale", scale)
 	end
+	local low = min + math.max(shown.width - bar.noticeable, 0) * span / WIDTH
+	local high = min + math.min(shown.width + bar.noticeable - 1, WIDTH - 1) * span / WIDTH
+	high = shown.width == WIDTH and math.huge or high
+	if bar.has_no_number then
+		return low, high
+	end
+	local number_low, number_high = show_number(view, bar, value, span)
+	return math.max(low, number_low), math.min(high, number_high)
 end
 
-function hud.settle(actor, layout)
-	for _, bar in ipairs(layout.bars) do
-		hud.show_bar(actor, bar, true)
+-- Whether the bar moves in long steps, and its value is as it was at the last call.
+function hud.is_at_rest(actor, bar)
+	if bar.noticeable == NOTICEABLE then
+		return false
 	end
+	local shown, value = actor.view[bar.index], actor.values[bar.name]
+	local last = shown.last_value
+	shown.last_value = value
+	return value == last
 end
 
 local function describe_time(ms)

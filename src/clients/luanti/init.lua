@@ -5,8 +5,16 @@ if not insecure then
 	error("survivald needs a socket: add it to secure.trusted_mods in minetest.conf", 0)
 end
 
+-- LuaJIT gains on the loops over a frame's values. The other parts mostly call the engine, and to
+-- compile them takes longer than it saves.
+local COMPILED = {replies = true, news = true}
+
 local function load(name, ...)
-	return assert(loadfile(minetest.get_modpath("survivald") .. "/" .. name .. ".lua"))(...)
+	local part = assert(loadfile(minetest.get_modpath("survivald") .. "/" .. name .. ".lua"))
+	if minetest.global_exists("jit") and not COMPILED[name] then
+		jit.off(part, true)
+	end
+	return part(...)
 end
 
 local settings = load("settings")
@@ -60,8 +68,8 @@ local function read_password()
 end
 
 local listeners = {}
-local wire, world = load("wire"), load("world")
-local roster = load("roster", wire)
+local wire, world, news = load("wire"), load("world"), load("news")
+local roster = load("roster", wire, news)
 local session = load("session", wire, load("changes"), roster, load("attach", wire),
 	load("replies")).new({
 	address = settings.address,
@@ -85,7 +93,7 @@ end
 
 function survivald.get(name)
 	local actor = roster.by_id[name]
-	return actor and actor.values and table.copy(actor.values)
+	return actor and roster.copy_values(actor)
 end
 
 function survivald.change(words, done)
@@ -106,8 +114,8 @@ load("food", session, roster, settings)
 load("chat", session, roster, wire)
 load("names", session)
 load("sleep", session, roster)
-local step = load("players", session, roster, {
-	health = load("health", session, roster, causes),
+local step = load("players", session, roster, news, {
+	health = load("health", session, roster, news, causes),
 	movement = load("movement", session, roster, load("physics"), anchor),
 	downed = load("downed", session, roster),
 	climate = load("climate", settings),

@@ -1,18 +1,16 @@
 -- The actors that the game wants in play: their inputs going out, and their values coming back.
 
-local wire = ...
+local wire, news = ...
 
--- An actor has `values` from its first frame on. It is `unseated` while the daemon's frames do not
--- have it in play.
-local roster = {by_id = {}, listing = {}, unseated = {}}
+-- An actor has `values` from its first frame on. It has a `seat` while the daemon's frames have it
+-- in play, and is otherwise `unseated`.
+local roster = {by_id = {}, by_seat = {}, listing = {}, unseated = {}}
 
-local NONE = {}
-local by_seat = {}
-local unsent = {} -- sets of actors, by input
-local followers = {} -- lists of them, by field
+local by_seat = roster.by_seat
+local unsent, unsent_count = {}, 0 -- an actor and an input's name, over and over
 
 function roster.add(id)
-	local actor = {id = id, inputs = {}}
+	local actor = {id = id, inputs = {}, is_unsent = {}}
 	roster.by_id[id], roster.unseated[actor] = actor, true
 	table.insert(roster.listing, actor)
 	return actor
@@ -28,17 +26,26 @@ function roster.remove(actor)
 	roster.listing, roster.by_id[actor.id], roster.unseated[actor] = others, nil, nil
 end
 
+local function send_input(actor, name)
+	if not actor.is_unsent[name] then
+		actor.is_unsent[name] = true
+		unsent[unsent_count + 1], unsent[unsent_count + 2], unsent_count = actor, name, unsent_count + 2
+	end
+end
+
+-- One who has no seat gets all its inputs sent when it is given one.
 function roster.set_input(actor, name, value)
 	if actor.inputs[name] ~= value then
 		actor.inputs[name] = value
-		unsent[name] = unsent[name] or {}
-		unsent[name][actor] = true
+		if actor.seat then
+			send_input(actor, name)
+		end
 	end
 end
 
 function roster.resend_inputs(actor)
 	for name in pairs(actor.inputs) do
-		unsent[name][actor] = true
+		send_input(actor, name)
 	end
 end
 
@@ -49,26 +56,29 @@ function roster.must_wait(change)
 		command ~= "ACTOR.END"
 end
 
+local words = {"GAME.SYNC"} -- reused, so that a step makes less garbage
+
 -- Setting an input twice does no harm, so it needs no number.
 function roster.sync_command(known_inputs)
-	local words = {"GAME.SYNC"}
-	for name, actors in pairs(unsent) do
-		for actor in pairs(actors) do
-			actors[actor] = nil
-			if known_inputs[name] and not actor.has_left then
-				local count = #words
-				words[count + 1], words[count + 2], words[count + 3] = actor.id, name, actor.inputs[name]
-			end
+	local count = 1
+	for i = 1, unsent_count, 2 do
+		local actor, name = unsent[i], unsent[i + 1]
+		unsent[i], actor.is_unsent[name] = false, false
+		if known_inputs[name] and not actor.has_left then
+			words[count + 1], words[count + 2], words[count + 3] = actor.id, name, actor.inputs[name]
+			count = count + 3
 		end
 	end
-	return wire.command(words)
+	unsent_count = 0
+	return wire.command(words, count)
 end
 
 local function free_seat(seat)
 	local actor = by_seat[seat]
 	by_seat[seat] = nil
-	if actor and not actor.has_left then
-		roster.unseated[actor] = true
+	if actor then
+		actor.seat, actor.values = nil, news.copy_seat(seat)
+		roster.unseated[actor] = not actor.has_left or nil
 	end
 end
 
@@ -84,67 +94,28 @@ local function take_seats(left, joined)
 		free_seat(seat)
 	end
 	for i = 1, #joined, 2 do
-		local actor = roster.by_id[joined[i + 1]]
-		by_seat[joined[i]] = actor
+		local seat, actor = joined[i], roster.by_id[joined[i + 1]]
+		free_seat(seat)
+		by_seat[seat] = actor
 		if actor then
-			actor.values, actor.is_joining = {}, false
+			actor.seat, actor.values, actor.is_joining = seat, news.open_seat(seat), false
 			roster.unseated[actor] = nil
 			roster.resend_inputs(actor)
 		end
 	end
 end
 
-local function note(follower, actor)
-	if not follower.is_noted[actor] then
-		follower.count = follower.count + 1
-		follower.is_noted[actor], follower[follower.count] = true, actor
-	end
-end
-
--- `values` holds `count` items: a seat, an index into `fields` and a value, over and over.
+-- The last three are for news.take.
 function roster.take_frame(frame, values, count, fields)
 	if frame.left or frame.joined then
 		take_seats(frame.left or {}, frame.joined or {})
 	end
-	for i = 1, count, 3 do
-		local actor = by_seat[values[i]]
-		if actor then
-			local name = fields[values[i + 1] + 1]
-			actor.values[name] = values[i + 2]
-			local list = followers[name] or NONE
-			for j = 1, #list do
-				note(list[j], actor)
-			end
-		end
-	end
+	news.take(values, count, fields)
 end
 
--- Gives a follower of these fields, for `tell_news`.
-function roster.follow(react, ...)
-	local follower = {react = react, is_noted = {}, count = 0}
-	for _, name in ipairs({...}) do
-		followers[name] = followers[name] or {}
-		table.insert(followers[name], follower)
-	end
-	return follower
-end
-
-function roster.forget_followers()
-	followers = {}
-end
-
--- Calls each follower once for each actor that has had one of its fields since the last call.
-function roster.tell_news(list)
-	for _, follower in ipairs(list) do
-		for i = 1, follower.count do
-			local actor = follower[i]
-			follower[i], follower.is_noted[actor] = false, nil
-			if not actor.has_left then
-				follower.react(actor)
-			end
-		end
-		follower.count = 0
-	end
+-- A table of its own; nil before the actor's first frame.
+function roster.copy_values(actor)
+	return actor.seat and news.copy_seat(actor.seat) or actor.values and table.copy(actor.values)
 end
 
 return roster

@@ -100,6 +100,12 @@ function session:leave(actor)
 	end
 end
 
+-- Whether another server of the fleet has taken this actor, by this event. To spawn it again would
+-- take it back from where it now plays.
+function session.is_superseded(event, actor)
+	return event.type == "superseded" and not (actor.seat or actor.is_spawning or actor.is_joining)
+end
+
 local function disconnect(self, problem)
 	local is_unreached = not (self.wire and self.has_been_answered)
 	if not (is_unreached and self.options.has_another_address()) then
@@ -223,8 +229,7 @@ local function start_frame(self)
 	local commands = {}
 	self.queries, self.needs_watch = {}, false
 	for i, change in ipairs(trip.changes) do
-		local number = ("%.0f"):format(change.number)
-		commands[i] = wire.command({"ONCE", self.changes.client, number, unpack(change.words)})
+		commands[i] = wire.numbered_command(self.changes.client, change.number, change.words)
 	end
 	for _, query in ipairs(trip.queries) do
 		commands[#commands + 1] = wire.command(query.words)

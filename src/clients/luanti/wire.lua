@@ -5,6 +5,7 @@ wire.__index = wire
 
 wire.STRANGER = "what answers there is not survivald"
 
+local STATUS, ERROR, INTEGER, BULK, ARRAY = ("+-:$*"):byte(1, -1)
 local MOST_REMEMBERED = 4096
 local encoded, encoded_count = {}, 0
 
@@ -20,12 +21,26 @@ end
 
 local parts = {}
 
-function wire.command(words)
-	parts[1] = "*" .. #words .. "\r\n"
-	for i = 1, #words do
-		parts[i + 1] = encoded[words[i]] or encode(words[i])
+local function spell(words, count, used)
+	for i = 1, count do
+		parts[used + i] = encoded[words[i]] or encode(words[i])
 	end
-	return table.concat(parts, "", 1, #words + 1)
+	return table.concat(parts, "", 1, used + count)
+end
+
+-- Of the first `count` words, or of all.
+function wire.command(words, count)
+	count = count or #words
+	parts[1] = ("*%d\r\n"):format(count)
+	return spell(words, count, 1)
+end
+
+-- The same, as ONCE. Its number never comes again, so that is not remembered.
+function wire.numbered_command(client, number, words)
+	local digits = ("%.0f"):format(number)
+	parts[1] = ("*%d\r\n$4\r\nONCE\r\n$%d\r\n%s\r\n$%d\r\n%s\r\n"):format(
+		#words + 3, #client, client, #digits, digits)
+	return spell(words, #words, 1)
 end
 
 -- The text of an error reply, or false.
@@ -48,19 +63,19 @@ local function parse(data, start)
 	if not line_end then
 		return
 	end
-	local kind, line = data:sub(start, start), data:sub(start + 1, line_end - 1)
+	local kind, line = data:byte(start), data:sub(start + 1, line_end - 1)
 	local after, count = line_end + 2, tonumber(line)
-	if kind == "+" then
+	if kind == STATUS then
 		return after, line
-	elseif kind == "-" then
+	elseif kind == ERROR then
 		return after, {error = line}
-	elseif not (count and kind:find("[:$*]")) then
+	elseif not (count and (kind == INTEGER or kind == BULK or kind == ARRAY)) then
 		error(wire.STRANGER, 0)
-	elseif kind == ":" then
+	elseif kind == INTEGER then
 		return after, count
 	elseif count < 0 then
 		return after, false
-	elseif kind == "$" then
+	elseif kind == BULK then
 		return after + count + 1 <= #data and after + count + 2, data:sub(after, after + count - 1)
 	end
 	local items = {}
@@ -102,7 +117,8 @@ end
 function wire:receive()
 	flush(self)
 	local whole, problem, part = self.socket:receive("*a")
-	local data, start, replies = self.unread .. (whole or part), 1, self.replies
+	local data, start, replies = whole or part, 1, self.replies
+	data = self.unread == "" and data or self.unread .. data
 	while #replies < self.expected do
 		local after, reply = parse(data, start)
 		if not after then
