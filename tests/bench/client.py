@@ -1,25 +1,36 @@
 """What a frame for 100 players costs a game that uses the native client."""
 
+import statistics
 import subprocess
 
 from rig import heading, row, survivald, verdict
 from support import BUILD
+from support.programs import free_port
 
-PLAYERS, FRAMES, TARGET_US = 100, 2000, 30
+PLAYERS, FRAMES, TARGET_US = 100, 240, 30
 
 
-def measure(label, address, movers, has_target=True):
+def report(label, output, has_target):
+    """`output` is each frame's cost; then the share answered, and the CPU of its thread."""
+    costs, (answered, *thread_us) = ([*map(float, line.split())] for line in output.splitlines())
+    median, slow = statistics.median(costs), statistics.quantiles(costs, n=100)[-1]
+    notes = [f"mean {statistics.mean(costs):.0f}, p99 {slow:.0f}, {answered:.0%} answered"]
+    if has_target:
+        notes += [f"its thread {cpu_us:.0f} µs" for cpu_us in thread_us]
+        notes += [verdict(median < TARGET_US and answered > 0.9, f"{TARGET_US} µs")]
+    row(label, f"{median:.1f} µs", "; ".join(notes))
+
+
+def measure(label, address, movers):
     command = [BUILD / "tests" / "bench" / "client_frame", address, PLAYERS, FRAMES, movers]
-    output = subprocess.run(map(str, command), stdout=subprocess.PIPE, check=True).stdout
-    median, slow, changed = map(float, output.split())
-    goal = f"  {verdict(median < TARGET_US, f'{TARGET_US} µs')}" if has_target else ""
-    row(label, f"{median:.1f} µs", f"p99 {slow:.0f} µs, {changed:.0f} values changed{goal}")
+    report(label, subprocess.check_output(map(str, command), text=True), address != "-")
 
 
 def run():
-    heading(f"A frame for {PLAYERS} players in the native client: the median, with system calls")
-    for movers in (10, PLAYERS):
-        # A frame comes about every 2 ms, so this scale makes it a thirtieth of a second.
-        with survivald("--set", "world.time_scale=16", clock="realtime") as (daemon, _):
-            measure(f"Unix socket, {movers} inputs change", daemon.socket, movers)
-    measure("In process, with the simulation, 10 inputs change", "-", 10, has_target=False)
+    heading(f"A frame for {PLAYERS} players in the native client, at 60 Hz: the median")
+    tcp = f"127.0.0.1:{free_port()}"
+    with survivald("--set", f"server.listen={tcp}", clock="realtime") as (daemon, _):
+        measure("Unix socket, 10 inputs change", daemon.socket, 10)
+        measure("TCP, 10 inputs change", tcp, 10)
+        measure("Unix socket, 100 inputs change", daemon.socket, PLAYERS)
+    measure("In process, with the simulation, 10 inputs change", "-", 10)

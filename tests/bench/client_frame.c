@@ -1,7 +1,8 @@
 // What a frame costs a game that uses the native client. Usage: client_frame ADDRESS|- PLAYERS
-// FRAMES MOVERS. Each frame the game sets both inputs of every player, of whom MOVERS have a new
-// value, queues a hit, updates, reads every value and takes the events. Prints the median and the
-// 99th percentile in microseconds, and the values that changed in a mean frame.
+// FRAMES MOVERS. Sixty times a second the game sets both inputs of every player, of whom MOVERS
+// have a new value, queues a hit, updates, reads every value and takes the events. Prints each
+// frame's microseconds; and then the share of frames that took a reply, and the microseconds of CPU
+// that the client's own thread takes for each.
 #include "survival_client.h"
 
 #include <stdio.h>
@@ -10,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_PLAYERS = 1000, MOST_FRAMES = 100000, NUMBERS = 5, WARM_UP = 100, PAUSE_US = 2000 };
+enum { MOST_PLAYERS = 1000, MOST_FRAMES = 100000, NUMBERS = 5, WARM_UP = 30, PAUSE_US = 16667 };
 
 static survival_client *client;
 static survival_player players[MOST_PLAYERS];
@@ -18,14 +19,20 @@ static long player_count, movers;
 static double costs_us[MOST_FRAMES];
 static volatile double sink;
 
-static double now_us(void) {
+static double now_us(clockid_t clock) {
     struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    (void)clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+static double other_threads_us(void) {
+    return now_us(CLOCK_PROCESS_CPUTIME_ID) - now_us(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static double answered_frames(void) {
+    survival_client_status status;
+    survival_client_get_status(client, &status);
+    return (double)status.frames;
 }
 
 static void play(long frame) {
@@ -36,7 +43,7 @@ static void play(long frame) {
     }
     const survival_client_details hit = {&(survival_client_argument){.number = 0.1}, 1, "wolf"};
     (void)survival_client_act(client, players[frame % player_count], "damage", &hit, NULL);
-    (void)survival_client_update(client, 1.0 / 30);
+    (void)survival_client_update(client, 1.0 / 60);
     double sum = 0;
     for (long i = 0; i < player_count; i++) {
         const double *values = survival_client_values(client, players[i]);
@@ -49,32 +56,25 @@ static void play(long frame) {
     }
 }
 
-// Only a frame that took a reply counts, since the others have little to do.
-static int measure(long frames) {
-    survival_client_status status = {0};
-    size_t changed = 0;
-    double deadline_us = now_us() + 300e6;
-    for (long frame = -WARM_UP; frame < frames && now_us() < deadline_us;) {
-        uint64_t answered = status.frames;
-        double start_us = now_us();
-        play(frame + WARM_UP);
-        double cost_us = now_us() - start_us;
-        survival_client_get_status(client, &status);
-        if (status.frames > answered && frame++ >= 0) {
-            size_t count = 0;
-            (void)survival_client_changes(client, &count);
-            changed += count;
-            costs_us[frame - 1] = cost_us;
-        }
+static void play_frames(long first, long count) {
+    for (long i = 0; i < count; i++) {
         (void)usleep(PAUSE_US);
+        double start_us = now_us(CLOCK_MONOTONIC);
+        play(first + i);
+        costs_us[i] = now_us(CLOCK_MONOTONIC) - start_us;
     }
-    if (costs_us[frames - 1] == 0) {
-        (void)fprintf(stderr, "too few frames were answered. %s\n", status.message);
-        return 1;
+}
+
+static int measure(long frames) {
+    play_frames(0, WARM_UP);
+    double answered = answered_frames();
+    double thread_us = other_threads_us();
+    play_frames(WARM_UP, frames);
+    for (long i = 0; i < frames; i++) {
+        (void)printf("%f ", costs_us[i]);
     }
-    qsort(costs_us, (size_t)frames, sizeof *costs_us, compare);
-    return printf("%f %f %f\n", costs_us[frames / 2], costs_us[frames * 99 / 100],
-                  (double)changed / (double)frames) < 0;
+    return printf("\n%f %f\n", (answered_frames() - answered) / (double)frames,
+                  (other_threads_us() - thread_us) / (double)frames) < 0;
 }
 
 int main(int count, char **arguments) {

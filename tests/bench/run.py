@@ -3,11 +3,15 @@
 import argparse
 import importlib
 import os
+import subprocess
 import sys
 from pathlib import Path
 
 PARTS = ("games", "library", "storage", "memory", "reload")
 PARTS += ("rounds", "commands", "service", "client", "history", "wide", "wide_game", "fleet")
+# These are programs in tests/engines, since they use its games, and may need a network namespace.
+ENGINE_PARTS = ("csharp", "luanti", "godot")
+PARTS += ENGINE_PARTS
 
 
 def main():
@@ -20,9 +24,13 @@ def main():
     os.environ["SURVIVALD_BUILD"] = str(Path(options.build).resolve())
     sys.path.insert(1, str(Path(__file__).resolve().parents[1]))
     cpu = Path("/proc/cpuinfo").read_text().partition("model name")[2].splitlines()[:1]
-    print(f"{os.cpu_count()} cores{''.join(cpu).expandtabs(0)}")
+    print(f"{os.cpu_count()} cores{''.join(cpu).expandtabs(0)}", flush=True)
     for part in options.parts or PARTS:
-        importlib.import_module(part).run()
+        if part in ENGINE_PARTS:
+            script = Path(__file__).resolve().parents[1] / "engines" / f"bench_{part}.py"
+            subprocess.run([sys.executable, "-B", script], check=True)
+        else:
+            importlib.import_module(part).run()
 
 
 if __name__ == "__main__":

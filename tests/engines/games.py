@@ -26,7 +26,7 @@ def write_conf(path, settings):
 class Luanti(Game):
     """Minetest Game with 3d_armor, in a world with no ground unless `settings` say otherwise."""
 
-    def __init__(self, folder, crowd, address, password=None, settings=None):
+    def __init__(self, folder, crowd, address, password=None, settings=None, clients=CLIENTS):
         super().__init__(folder / "world")
         require(is_isolated(), "a network namespace")
         require(any(Path("/usr/lib").glob("*/lua/5.1/socket/core.so")), "lua-socket")
@@ -34,7 +34,7 @@ class Luanti(Game):
         self.crowd, self.bots, self.port = crowd, {}, free_port()
         self.wrapper = []
         shutil.copytree(ARMOUR, self.folder / "worldmods" / "3d_armor")
-        shutil.copytree(CLIENTS / "luanti", self.folder / "worldmods" / "survivald")
+        shutil.copytree(clients / "luanti", self.folder / "worldmods" / "survivald")
         shutil.copytree(HERE / "luanti_probe", self.folder / "worldmods" / "luanti_probe")
         write_conf(self.folder / "world.mt", {"gameid": "minetest", "backend": "sqlite3"})
         self.settings = {
@@ -145,11 +145,11 @@ class Luanti(Game):
 
 
 class Godot(Game):
-    def __init__(self, folder, port, password=None):
+    def __init__(self, folder, port, password=None, clients=CLIENTS):
         super().__init__(folder / "project")
         self.port, self.password = port, password
         shutil.copytree(HERE / "godot_probe", self.folder)
-        shutil.copy(CLIENTS / "godot" / "survival_client.gd", self.folder)
+        shutil.copy(clients / "godot" / "survival_client.gd", self.folder)
         (self.folder / "project.godot").write_text("config_version=4\n")
 
     def use_password(self, password):

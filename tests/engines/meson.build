@@ -11,9 +11,4 @@ if get_option('b_sanitize') == 'none'
     depends: survival_client_shared, kwargs: black_box + {'timeout': 900})
 endif
 
-benchmark('csharp_frames', python, args: files('bench_csharp.py'), env: test_environment,
-  depends: survival_client_shared, timeout: 600)
-benchmark('engine_frames', python, args: files('bench_frame.py'), env: test_environment,
-  timeout: 600)
-
 subdir('native')

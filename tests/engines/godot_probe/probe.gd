@@ -19,8 +19,12 @@ func _initialize():
 	for info in client.get_script().get_script_signal_list():
 		if not info.name in ["updated", "values_changed"]:
 			client.connect(info.name, self, "_record_%d" % info.args.size(), [info.name])
-	client.connect("values_changed", self, "_show")
+	_follow_values()
 	root.add_child(client)
+
+
+func _follow_values():
+	client.connect("values_changed", self, "_show")
 
 
 func _read(path: String) -> Array:
@@ -83,42 +87,6 @@ func change_often(words, count):
 
 func set_input_to_nan(id):
 	client.set_input(id, "ambient", NAN)
-
-
-# Plays frames at 60 a second, and gives the microseconds that each took. In each, the game sets
-# two inputs and reads the values of every actor, and one is hit. Every actor's air changes once
-# a second, and its sprinting every two.
-func time_frames(ids, count):
-	var times := []
-	for frame in int(count):
-		OS.delay_usec(16667)
-		var start := OS.get_ticks_usec()
-		for i in ids.size():
-			var id: String = ids[i]
-			client.set_input(id, "sprinting", (frame + i) / 120 % 2)
-			client.set_input(id, "ambient", 20 + (frame + i) / 60 % 5)
-			client.get_values(id)
-		client.act(ids[frame % ids.size()], "damage", [0.1], "fall")
-		var poll_start := OS.get_ticks_usec()
-		client.poll()
-		times.append([OS.get_ticks_usec() - start, OS.get_ticks_usec() - poll_start])
-	return times
-
-
-# The same play, by a game that sets an input only when it changes, and reads by values_changed.
-func time_signalled_frames(ids, count):
-	var times := []
-	for frame in int(count):
-		OS.delay_usec(16667)
-		var start := OS.get_ticks_usec()
-		for i in range(posmod(-frame, 60), ids.size(), 60):
-			client.set_input(ids[i], "sprinting", (frame + i) / 120 % 2)
-			client.set_input(ids[i], "ambient", 20 + (frame + i) / 60 % 5)
-		client.act(ids[frame % ids.size()], "damage", [0.1], "fall")
-		var poll_start := OS.get_ticks_usec()
-		client.poll()
-		times.append([OS.get_ticks_usec() - start, OS.get_ticks_usec() - poll_start])
-	return times
 
 
 func _idle(_delta):
