@@ -14,6 +14,7 @@ foreach name : [
   'effects',
   'expressions',
   'functions',
+  'fusion',
   'golden',
   'instances',
   'kept_replies',
