@@ -154,8 +154,7 @@ static inline bool run_job(struct runner *runner, const struct job *job) {
     runner->is_command = false;
     bool holds = runner->own.machine.results[0] != 0;
     for (size_t i = 0; i < job->rule_count; i++) {
-        settling_run(runner, &job->rules[i]->program,
-                     binding_name(binding, &job->rules[i]->heading));
+        settling_run_rule(runner, job->rules[i]);
     }
     if (job->steps != NULL) {
         settling_ask(runner, job->steps);

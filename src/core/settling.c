@@ -25,6 +25,26 @@ void settling_interpret_watched(struct runner *runner, const struct program *pro
     life_watch_end(&runner->life_watch, &runner->own, cause, runner->is_command);
 }
 
+void settling_run_rule(struct runner *runner, const struct rule_definition *rule) {
+    const struct rules *rules = runner->scene->binding.rules;
+    const struct program *program = &rule->program;
+    struct machine *machine = &runner->own.machine;
+    runner->cause = binding_name(&runner->scene->binding, &rule->heading);
+    machine->stored_columns = 0;
+    settling_interpret(runner, program);
+    settling_note_suspect(runner, program);
+    settling_ask(runner, rules->settling_reads_dice ? &program->settles : &program->sure_settles);
+    for (uint64_t bits = machine->stored_columns; bits != 0; bits &= bits - 1) {
+        for (uint32_t stat = (uint32_t)__builtin_ctzll(bits); stat < rules->counts[KIND_STAT];
+             stat += 64) {
+            const struct step_set *reached = &rules->stats[stat].set.settles;
+            for (size_t word = 0; word < runner->step_words; word++) {
+                runner->pending.words[word] |= reached->words[word] & program->settles.words[word];
+            }
+        }
+    }
+}
+
 static void queue_state_reaction(struct runner *runner, const struct state_definition *state,
                                  size_t row, bool holds) {
     const struct reaction reaction = {holds ? &state->on_enter : &state->on_leave, (uint32_t)row,
@@ -145,8 +165,7 @@ static void run_dying_rules(struct runner *runner, struct mask *changed) {
     }
     machine_select(machine, machine->first_row, &falling);
     for (uint32_t i = 0; i < binding->rules->on[TRIGGER_DYING].count; i++) {
-        const struct rule_definition *rule = binding->rules->on[TRIGGER_DYING].rules[i];
-        settling_run(runner, &rule->program, binding_name(binding, &rule->heading));
+        settling_run_rule(runner, binding->rules->on[TRIGGER_DYING].rules[i]);
     }
     if (runner->has_killed) {
         empty_life_of_killed(runner);

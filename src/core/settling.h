@@ -31,17 +31,27 @@ static inline void settling_ask(struct runner *runner, const struct step_set *st
     }
 }
 
+// After a program that runs for `runner->cause`.
+static inline void settling_note_suspect(struct runner *runner, const struct program *program) {
+    if (bit_get(program->settles.words, runner->scene->binding.rules->step_count - 1)) {
+        runner->suspect_count +=
+            runner->suspect_count == 0 || runner->cause != runner->suspect ? 1 : 0;
+        runner->suspect = runner->cause;
+    }
+}
+
 // `cause` is the name that the program's writes are blamed on.
 static inline void settling_run(struct runner *runner, const struct program *program,
                                 uint32_t cause) {
     runner->cause = cause;
     settling_interpret(runner, program);
     settling_ask(runner, &program->settles);
-    if (bit_get(program->settles.words, runner->scene->binding.rules->step_count - 1)) {
-        runner->suspect_count += runner->suspect_count == 0 || cause != runner->suspect ? 1 : 0;
-        runner->suspect = cause;
-    }
+    settling_note_suspect(runner, program);
 }
+
+// Most of a rule's lines are skipped most of the time. So this asks only for the steps that follow
+// from the stores that were made. The others would find all as they left it.
+void settling_run_rule(struct runner *runner, const struct rule_definition *rule);
 
 // It may change the selection.
 void settle(struct runner *runner);

@@ -218,6 +218,9 @@ struct operand build_logic(struct builder *builder, enum opcode opcode, struct o
     if (is_fixed(b, MASK_ALL) || is_fixed(b, MASK_NONE)) {
         return FIXED_MASK(absorbing);
     }
+    if (opcode == OP_AND_NOT && operand_equal(a, b)) {
+        return FIXED_MASK(MASK_NONE);
+    }
     if (opcode != OP_AND_NOT && is_fixed(a, neutral)) {
         return b;
     }

@@ -38,6 +38,7 @@ static bool finish_counted(struct compiler *compiler, const struct heading *head
         return FAIL_NO_MEMORY(compiler->error);
     }
     program->settles = lowering->program.settles;
+    program->sure_settles = lowering->program.sure_settles;
     program->writes_life = lowering->program.writes_life;
     lowering_restart(lowering);
     return true;
@@ -56,8 +57,7 @@ static bool finish_question(struct compiler *compiler, const struct heading *hea
 static void lower_body(struct lowering *lowering, const struct body_syntax *body,
                        struct operand mask) {
     struct environment environment = {mask};
-    struct operand holds = lower_condition(lowering, body->condition, &environment);
-    environment.mask = build_logic(&lowering->builder, OP_AND, mask, holds);
+    environment.mask = lower_those_where(lowering, body->condition, mask, &environment);
     size_t skip = lowering_skip(lowering, environment.mask);
     lower_lines(lowering, body->lines, environment);
     build_skip_end(&lowering->builder, skip);
@@ -253,6 +253,7 @@ static bool compile_settling(struct compiler *compiler) {
         bit_put(rules->all_steps.words, i, true);
         rules->follows_time |= bit_get(order->reach[USE_TIME].words, i);
         good = finish(compiler, heading, &rules->steps[i]);
+        rules->settling_reads_dice |= bit_get(rules->steps[i].footprint.stats, HIDDEN_DICE);
     }
     rules->timed_steps = order->reach[USE_TIME];
     rules->always_judges_life = bit_get(order->reach[USE_DOWNED].words, order->step_count);

@@ -58,6 +58,9 @@ struct machine {
     // A bit for each average that has been found to have no corrections in those groups.
     uint64_t zero_averages;
 
+    // Each store sets the bit of its column's index, modulo 64.
+    uint64_t stored_columns;
+
     // OP_JUDGE notes here for whom a state has changed. Only the words that it lists count, each
     // as bit `state * MASK_WORDS + word`. Whoever reads that list clears it.
     uint64_t changed_words[MAX_STATES * MASK_WORDS / 64];

@@ -30,6 +30,9 @@ struct operand lower_node(struct lowering *lowering, struct node *node,
 // An absent one holds.
 struct operand lower_condition(struct lowering *lowering, struct node *node,
                                const struct environment *environment);
+// Those in `mask` for whom it holds. It may not be used in a loop over instances.
+struct operand lower_those_where(struct lowering *lowering, struct node *node, struct operand mask,
+                                 const struct environment *environment);
 struct operand lower_number_or(struct lowering *lowering, struct node *node, number absent,
                                const struct environment *environment);
 struct operand lower_stat(struct lowering *lowering, uint32_t stat, enum stat_part part);

@@ -7,6 +7,21 @@ struct operand lower_condition(struct lowering *lowering, struct node *node,
                         : FIXED_MASK(MASK_ALL);
 }
 
+// Each part of an `and` narrows the mask in turn, so that it can be skipped once nobody is left.
+struct operand lower_those_where(struct lowering *lowering, struct node *node, struct operand mask,
+                                 const struct environment *environment) {
+    if (node == NULL || node->kind != NODE_OPERATION || node->operation->opcode != OP_AND) {
+        return build_logic(&lowering->builder, OP_AND, mask,
+                           lower_condition(lowering, node, environment));
+    }
+    if (lowering_enter(lowering)) {
+        mask = lower_those_where(lowering, node->operands[0], mask, environment);
+        mask = lower_those_where(lowering, node->operands[1], mask, environment);
+        lowering_leave(lowering);
+    }
+    return mask;
+}
+
 struct operand lower_number_or(struct lowering *lowering, struct node *node, number absent,
                                const struct environment *environment) {
     struct builder *builder = &lowering->builder;

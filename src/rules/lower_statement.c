@@ -138,8 +138,7 @@ static struct operand lower_attempt(struct lowering *lowering, uint32_t action,
     struct operand refused = FIXED_MASK(MASK_NONE);
     struct environment environment = {mask, arguments, .refusal = REFUSAL_IS_NOTED,
                                       .refused = &refused};
-    environment.mask = build_logic(builder, OP_AND, mask,
-                                   lower_condition(lowering, body->condition, &environment));
+    environment.mask = lower_those_where(lowering, body->condition, mask, &environment);
     lower_lines(lowering, body->lines, environment);
     return build_logic(builder, OP_AND_NOT, environment.mask, refused);
 }
@@ -148,9 +147,8 @@ struct operand lower_can_do(struct lowering *lowering, uint32_t action,
                             const struct operand *arguments, struct operand mask) {
     const struct body_syntax *body = &lowering->syntax->actions[action];
     if (!body->can_fail_midway) {
-        struct operand holds =
-            lower_condition(lowering, body->condition, &(struct environment){mask, arguments});
-        return build_logic(&lowering->builder, OP_AND, mask, holds);
+        return lower_those_where(lowering, body->condition, mask,
+                                 &(struct environment){mask, arguments});
     }
     struct dry_run run = lowering_begin_dry(lowering, &body->dependent.uses);
     mask = lower_attempt(lowering, action, arguments, mask);
@@ -262,6 +260,7 @@ static void lower_statement(struct lowering *lowering, const struct statement *s
                                                    .mask = environment->mask});
             if (kills) {
                 bit_put(lowering->program.settles.words, lowering->order->step_count, true);
+                bit_put(lowering->program.sure_settles.words, lowering->order->step_count, true);
             }
         }
         break;
@@ -294,10 +293,9 @@ void lower_lines(struct lowering *lowering, const struct line *lines,
     for (const struct line *line = lines; line != NULL && !lowering_is_over_limit(lowering);
          line = line->next) {
         bool is_conditional = line->is_else || line->condition != NULL;
-        environment.mask = line->is_else ? undecided : everyone;
-        struct operand holds = lower_condition(lowering, line->condition, &environment);
-        undecided = build_logic(builder, OP_AND_NOT, environment.mask, holds);
-        environment.mask = build_logic(builder, OP_AND, environment.mask, holds);
+        const struct operand asked = environment.mask = line->is_else ? undecided : everyone;
+        environment.mask = lower_those_where(lowering, line->condition, asked, &environment);
+        undecided = build_logic(builder, OP_AND_NOT, asked, environment.mask);
         size_t skip =
             is_conditional && !line->has_let ? lowering_skip(lowering, environment.mask) : 0;
         for (const struct statement *statement = line->statements;

@@ -79,6 +79,9 @@ static void note_change(struct lowering *lowering, uint32_t use) {
     }
     if (lowering->dry_depth == 0) {
         step_set_merge(&lowering->program.settles, &lowering->order->reach[use]);
+        if (use - USE_STAT >= MAX_STATS) {
+            step_set_merge(&lowering->program.sure_settles, &lowering->order->reach[use]);
+        }
     }
 }
 

@@ -36,7 +36,7 @@ struct lowering {
 
     // Of the program being built. lowering_restart clears it.
     struct program_notes {
-        struct step_set settles;
+        struct step_set settles, sure_settles;
         size_t size;
         int depth;
         bool too_deep;

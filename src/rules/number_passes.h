@@ -144,6 +144,7 @@ INLINE void run_store(const struct context *context, const struct instruction *i
     number *out = column_at(context, instruction->target);
     const struct mask *where = mask_at(context, instruction->mask);
     const uint8_t *mask = (const uint8_t *)where;
+    context->machine->stored_columns |= UINT64_C(1) << instruction->target % 64;
     context->machine->zero_averages &= ~average_bit(instruction->target);
 #define WRITTEN clamp(written(opcode, OLD, A), B, C)
     // A pulse mostly takes a whole block, and a blend is much of the work.

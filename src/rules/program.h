@@ -239,6 +239,7 @@ struct program {
     uint32_t size;
     uint32_t own_fields; // that it reads in BANK_OWN, each as 1 << field
     bool writes_life;
-    struct step_set settles; // the steps that its writes can reach
+    struct step_set settles;      // the steps that its writes can reach
+    struct step_set sure_settles; // those that it reaches other than by storing to a stat
     struct footprint footprint;
 };

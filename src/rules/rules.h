@@ -80,7 +80,8 @@ struct rules {
     uint32_t average_count;
     bool follows_time; // there are timed steps
     bool has_reactions, rolls_dice, varies_by_archetype;
-    bool always_judges_life; // the life stat's bounds read `downed`
+    bool settling_reads_dice; // through `can`; so a step may find a change that no write has made
+    bool always_judges_life;  // the life stat's bounds read `downed`
     const char **labels;
     uint32_t label_count;
     uint32_t number_registers, mask_registers, result_count; // the most that any program needs
