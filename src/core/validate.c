@@ -65,9 +65,7 @@ static bool column_is_sound(const struct scene *scene, const struct column *colu
         type == VALUE_TOTAL) {
         return true;
     }
-    // Most cells are numbers, so they get a loop of their own.
-    return type == VALUE_NUMBER ? cells_are_sound(scene, column, VALUE_NUMBER)
-                                : cells_are_sound(scene, column, type);
+    return cells_are_sound(scene, column, type);
 }
 
 static const char *check_columns(const struct world *world) {

@@ -64,19 +64,6 @@ step_visit(struct reader *reader, uint32_t effect, enum visit_kind kind, struct 
     return count;
 }
 
-// Whether the world's clock is that of all the holders.
-static bool all_clocks_run(const struct reader *reader, const struct mask *holders) {
-    const struct roster *roster = &reader->scene->roster;
-    const struct machine *machine = &reader->machine;
-    if (reader->rows != NULL) {
-        return true;
-    }
-    struct mask paused = *table_flags(&roster->table, BUILT_IN_PAUSED, machine->first_row);
-    mask_intersect(&paused, holders);
-    return machine->first_row + (size_t)machine->end_group * GROUP_ROWS <= roster->in_play &&
-           !mask_any(&paused);
-}
-
 // A field at a time, so that what is the same for all is worked out once.
 static void walk_chains(struct reader *reader, uint32_t effect, enum visit_kind kind,
                         uint32_t fields, struct mask *holders) {
@@ -86,26 +73,20 @@ static void walk_chains(struct reader *reader, uint32_t effect, enum visit_kind 
     uint16_t lanes[BLOCK_ROWS];
     const size_t count = kind == VISIT_NEXT ? step_visit(reader, effect, VISIT_NEXT, holders, lanes)
                                             : step_visit(reader, effect, kind, holders, lanes);
-    const bool share_clock = all_clocks_run(reader, holders);
     for (; fields != 0; fields &= fields - 1) {
         const uint32_t field = (uint32_t)__builtin_ctz(fields);
         number *out = machine_field(machine, BANK_VISITED, field);
-#define EACH_VISITED(field, now_ms)                                                               \
-    for (const uint16_t *lane = lanes; lane < lanes + count; lane++) {                            \
-        out[*lane] = instance_field(scene, &pool[reader->visited[*lane]], effect, now_ms, field); \
-    }
         if (field >= INSTANCE_FIRST_ARGUMENT) {
             const struct argument_key key =
                 argument_key_of(scene, effect, field - INSTANCE_FIRST_ARGUMENT);
             for (const uint16_t *lane = lanes; lane < lanes + count; lane++) {
                 out[*lane] = instance_argument_by(scene, &pool[reader->visited[*lane]], key);
             }
-        } else if (field == INSTANCE_LEFT && share_clock) {
-            EACH_VISITED(INSTANCE_LEFT, scene->time_ms)
-        } else if (field == INSTANCE_TOTAL && share_clock) {
-            EACH_VISITED(INSTANCE_TOTAL, scene->time_ms)
-        } else {
-            EACH_VISITED(field, scene_now(scene, reader_row(reader, *lane)))
+            continue;
+        }
+        for (const uint16_t *lane = lanes; lane < lanes + count; lane++) {
+            out[*lane] = instance_field(scene, &pool[reader->visited[*lane]], effect,
+                                        scene_now(scene, reader_row(reader, *lane)), field);
         }
     }
 }
