@@ -3,7 +3,8 @@
 
 #include <stddef.h>
 
-// Zeroed, and aligned to a cache line. NULL when out of memory.
+// Zeroed, and aligned to a cache line. Pages that are never written mostly take no memory. NULL
+// when out of memory.
 void *memory_allocate_aligned(size_t size);
 void memory_free_aligned(void *start);
 

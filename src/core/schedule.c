@@ -1,6 +1,6 @@
 #include "core/schedule.h"
 
-#include <stdlib.h>
+#include "base/memory.h"
 
 static size_t round_up(size_t nodes) {
     return (nodes + SCHEDULE_FANOUT - 1) / SCHEDULE_FANOUT * SCHEDULE_FANOUT;
@@ -20,7 +20,7 @@ bool schedule_resize(struct schedule *schedule, size_t rows) {
             break;
         }
     }
-    int64_t *memory = calloc(total, sizeof *memory);
+    int64_t *memory = memory_allocate_aligned(total * sizeof *memory);
     if (memory == NULL) {
         return false;
     }
@@ -37,7 +37,7 @@ bool schedule_resize(struct schedule *schedule, size_t rows) {
 }
 
 void schedule_free(struct schedule *schedule) {
-    free(schedule->levels[0]);
+    memory_free_aligned(schedule->levels[0]);
 }
 
 static int64_t most_urgent(const int64_t *siblings) {

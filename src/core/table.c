@@ -34,16 +34,16 @@ static bool resize_column(struct table *table, size_t index, size_t kept_rows, s
     size_t size = rows / 8 * column->cell_bits;
     // Large columns would all start at one offset in a page, and compete for the same cache sets.
     size_t stagger = size > MEMORY_PAGE_SIZE ? index * 11 * COLUMN_ALIGNMENT % MEMORY_PAGE_SIZE : 0;
-    char *allocation = calloc(size + stagger + COLUMN_ALIGNMENT, 1);
+    char *allocation = memory_allocate_aligned(size + stagger);
     if (allocation == NULL) {
         return false;
     }
-    char *cells = allocation + stagger + -(uintptr_t)allocation % COLUMN_ALIGNMENT;
+    char *cells = allocation + stagger;
     if (column->kind == COLUMN_STAT) {
         memory_prefer_huge_pages(cells, size);
     }
     copy_unless_zero(cells, column->cells, column->is_used ? kept_rows / 8 * column->cell_bits : 0);
-    free(column->allocation);
+    memory_free_aligned(column->allocation);
     column->allocation = allocation;
     column->cells = cells;
     return true;
@@ -108,7 +108,7 @@ static void list_used_anew(struct table *table) {
 
 void table_drop_columns(struct table *table, size_t first) {
     while (table->column_count > first) {
-        free(table->columns[--table->column_count].allocation);
+        memory_free_aligned(table->columns[--table->column_count].allocation);
     }
     list_used_anew(table);
 }
@@ -181,7 +181,7 @@ void table_purge(struct table *table, uint16_t *new_indexes) {
     uint16_t kept = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         if (column_is_retired(&table->columns[i])) {
-            free(table->columns[i].allocation);
+            memory_free_aligned(table->columns[i].allocation);
         } else {
             new_indexes[i] = kept;
             table->columns[kept++] = table->columns[i];
