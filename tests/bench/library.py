@@ -10,6 +10,10 @@ from wide import EXTRAS, SIZES, figure
 ACTORS = 100_000
 EXAMPLES = SOURCE / "config/examples"
 BUFFS = "".join(f"[effect.buff{i}]\nperiod = {1 + i % 5}s\ndo = food += 0.01\n" for i in range(100))
+BONUSES = "".join(
+    f"[effect.buff{i}]\nperiod = 1s\ndo = food += 0.01\nmodify = food.max += {1 + i}\n"
+    for i in range(100)
+)
 
 
 def many_rules(count):
@@ -77,6 +81,9 @@ def features(rules):
         ours = by_size(feature, rules)
         theirs, _ = play(released("wide"), feature, ACTORS, rules)
         yield label, *map(figure, ours.values()), figure(theirs), f"{theirs / ours[ACTORS]:.2f}"
+    rules.write_text(released_preset() + BONUSES)  # 0.1.0 has no modifiers
+    label = "A game second, two of 100 effects that hit and modify one bound"
+    yield label, *map(figure, by_size("buffed", rules).values()), "", ""
 
 
 def rule_sets(rules):
