@@ -81,11 +81,17 @@ bool simulation_erase(struct simulation *simulation, const struct text *ids, siz
 
 bool erasure_run(const struct call *call, int64_t *count, bool *replies_later) {
     const struct simulation_watcher *watcher = call->simulation->watcher;
-    if (!simulation_erase(call->simulation, call->words + 1, call->count - 1, count, call->error)) {
-        return false;
+    if (watcher != NULL) {
+        watcher->set_erasing(watcher->context, true);
     }
-    *replies_later = watcher != NULL && watcher->after_erasure(watcher->context, call, *count);
-    return true;
+    bool good =
+        simulation_erase(call->simulation, call->words + 1, call->count - 1, count, call->error);
+    if (watcher != NULL) {
+        watcher->set_erasing(watcher->context, false);
+    }
+    *replies_later =
+        good && watcher != NULL && watcher->after_erasure(watcher->context, call, *count);
+    return good;
 }
 
 bool command_actor_erase(struct call *call) {

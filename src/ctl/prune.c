@@ -8,8 +8,9 @@
 #include "tool/output.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-enum { SHOWN_IDS = 10, IDS_AT_ONCE = 4000 };
+enum { SHOWN_IDS = 10, MOST_WORD_OVERHEAD = 8, LARGEST_REQUEST = 8 << 20, SMALLEST_REQUEST = 512 };
 
 struct pruning {
     struct link link;
@@ -53,24 +54,53 @@ static void show_unseen(const struct pruning *pruning, struct buffer *out) {
     }
 }
 
-// The daemon looks at each again, so one who has come back meanwhile is spared.
-static bool erase_unseen(struct pruning *pruning, struct error *error) {
-    static_assert((int)IDS_AT_ONCE <= MAX_ERASED_AT_ONCE, "the daemon must take that many");
-    struct text words[2 + IDS_AT_ONCE] = {text_of("ACTOR.PRUNE"), text_of(pruning->duration)};
-    for (struct decoder in = {buffer_text(&pruning->ids)}; in.rest.size > 0;) {
-        size_t count = 2;
-        while (count < COUNT_OF(words) && in.rest.size > 0) {
-            words[count++] = decode_text(&in, MAX_ID_SIZE);
-        }
-        redisReply *reply = client_call(&pruning->link.client, words, count, error);
-        if (reply == NULL) {
-            error_prefix(error, "%" PRId64 " have been erased, and then: ", pruning->erased);
-            return false;
-        }
-        pruning->erased += answer_integer(reply);
-        freeReplyObject(reply);
+// Takes the ids that fit in about that many bytes. The daemon looks at each again, so one who has
+// come back meanwhile is spared.
+static bool erase_some(struct pruning *pruning, struct decoder *in, size_t request_size,
+                       struct text *words, struct error *error) {
+    struct decoder rest = *in;
+    size_t count = 0;
+    words[count++] = text_of("ACTOR.PRUNE");
+    words[count++] = text_of(pruning->duration);
+    for (size_t size = 0;
+         size < request_size && count < 2 + MAX_ERASED_AT_ONCE && rest.rest.size > 0; count++) {
+        words[count] = decode_text(&rest, MAX_ID_SIZE);
+        size += words[count].size + MOST_WORD_OVERHEAD;
     }
+    if (!options_have(pruning->link.options, OPTION_TIMEOUT)) {
+        pruning->link.client.timeout_ms = CLIENT_NO_TIMEOUT;
+    }
+    redisReply *reply = client_call(&pruning->link.client, words, count, error);
+    if (reply == NULL) {
+        return false;
+    }
+    pruning->erased += answer_integer(reply);
+    freeReplyObject(reply);
+    *in = rest;
     return true;
+}
+
+// Each command rewrites the daemon's files, so they are as large as it takes. It hangs up on one
+// that is larger than its request_size.
+static bool erase_unseen(struct pruning *pruning, struct error *error) {
+    struct text *words = malloc((2 + MAX_ERASED_AT_ONCE) * sizeof *words);
+    bool good = words != NULL || FAIL_NO_MEMORY(error);
+    size_t request_size = LARGEST_REQUEST;
+    for (struct decoder in = {buffer_text(&pruning->ids)}; good && in.rest.size > 0;) {
+        good = erase_some(pruning, &in, request_size, words, error);
+        const struct client *client = &pruning->link.client;
+        bool has_hung_up = !client_is_connected(client) && client->timeout_ms == CLIENT_NO_TIMEOUT;
+        if (!good && request_size > SMALLEST_REQUEST &&
+            (error->code == ERROR_LIMIT || has_hung_up)) {
+            request_size /= 4;
+            good = link_reopen(&pruning->link, error);
+        }
+    }
+    if (!good) {
+        error_prefix(error, "%" PRId64 " have been erased, and then: ", pruning->erased);
+    }
+    free(words);
+    return good;
 }
 
 static int prune(struct pruning *pruning) {
@@ -90,9 +120,6 @@ static int prune(struct pruning *pruning) {
     }
     bool goes_ahead =
         output_write(&out) && (pruning->found == 0 || consent_ask(options, "Erase them for good?"));
-    if (!options_have(options, OPTION_TIMEOUT)) {
-        pruning->link.client.timeout_ms = CLIENT_NO_TIMEOUT;
-    }
     if (goes_ahead && !erase_unseen(pruning, &error)) {
         return output_finish(&out, link_fail(&pruning->link, &error));
     }

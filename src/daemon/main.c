@@ -206,6 +206,8 @@ int main(int argc, char **argv) {
 #endif
     // Its statistics would have every instance's threads take one lock for each allocation.
     (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    // Each connection would start with 20 pages of cache, which it never gives back.
+    (void)sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
 
     // A client that hangs up, or a file that is too large, is an error to handle.
     (void)signal(SIGPIPE, SIG_IGN);

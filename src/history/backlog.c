@@ -5,8 +5,8 @@
 enum { MB = 1 << 20, DELIVERY_SIZE = MB, BATCH_SIZE = 32 << 10 };
 
 static const size_t room_for[] = {
-    [WORTH_DETAIL] = (size_t)6 * MB,
-    [WORTH_EVENT] = (size_t)8 * MB,
+    [WORTH_DETAIL] = (size_t)5 * MB,
+    [WORTH_EVENT] = (size_t)7 * MB,
     [WORTH_DEAD_ACTOR] = (size_t)32 * MB,
     [WORTH_DEATH] = (size_t)128 * MB,
 };
@@ -24,7 +24,7 @@ void backlog_count_dropped(struct backlog *backlog, size_t count) {
 }
 
 bool backlog_admit(struct backlog *backlog, enum worth worth, size_t count) {
-    if (backlog_size(backlog) < room_for[worth]) {
+    if (backlog_size(backlog) < room_for[worth] + backlog->extra_room) {
         return true;
     }
     backlog_count_dropped(backlog, count);
@@ -104,6 +104,9 @@ void backlog_drop_delivered(struct backlog *backlog, struct delivery delivery) {
         backlog->first = batch->next;
         backlog->batches_size -= sizeof *batch + batch->size;
         free(batch);
+    }
+    if (backlog->extra_room > backlog_size(backlog)) {
+        backlog->extra_room = backlog_size(backlog);
     }
     backlog->last = backlog->first != NULL ? backlog->last : NULL;
 }

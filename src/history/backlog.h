@@ -28,6 +28,7 @@ struct backlog {
     struct batch *first, *first_unsealed, *last;
     uint64_t last_serial;
     size_t batches_size;
+    size_t extra_room;  // for the ids of erasures, which must not crowd out entries
     struct buffer open; // entries that are in no batch yet
     size_t entry_start; // of the one that is being added
     uint64_t open_dropped;

@@ -12,6 +12,10 @@ static void after_change(void *keeper, const struct call *call) {
     recorder_note_command(&((struct keeper *)keeper)->recorder, call);
 }
 
+static void set_erasing(void *keeper, bool is_erasing) {
+    ((struct keeper *)keeper)->recorder.is_erasing = is_erasing;
+}
+
 static bool after_erasure(void *context, const struct call *call, int64_t count) {
     struct keeper *keeper = context;
     recorder_erase(&keeper->recorder, call->words + 1, call->count - 1);
@@ -106,10 +110,10 @@ static bool on_save_late(void *context, size_t wanted_size, struct buffer *out) 
 }
 
 void keeper_init(struct keeper *keeper, bool is_on) {
-    *keeper =
-        (struct keeper){.storage_watcher = {keeper, on_loaded, on_replayed, on_save, on_save_late},
-                        .watcher = {keeper, before_mending, after_change, after_erasure},
-                        .recorder = {.backlog = &keeper->backlog, .is_on = is_on}};
+    *keeper = (struct keeper){
+        .storage_watcher = {keeper, on_loaded, on_replayed, on_save, on_save_late},
+        .watcher = {keeper, before_mending, after_change, set_erasing, after_erasure},
+        .recorder = {.backlog = &keeper->backlog, .is_on = is_on}};
 }
 
 void keeper_free(struct keeper *keeper) {

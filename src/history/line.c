@@ -122,15 +122,28 @@ void line_put_value(struct buffer *out, const struct entry_value *value) {
     }
 }
 
+// Of the string that opens at that place. The text's size if it has none.
+static size_t closing_quote(struct text text, size_t at) {
+    for (bool is_escaped = true; is_escaped;) {
+        const char *quote = memchr(text.data + at + 1, '"', text.size - at - 1);
+        if (quote == NULL) {
+            return text.size;
+        }
+        at = (size_t)(quote - text.data);
+        for (is_escaped = false; *--quote == '\\';) {
+            is_escaped = !is_escaped;
+        }
+    }
+    return at;
+}
+
 // The size of the JSON value that `text` starts with.
 static size_t value_size(struct text text) {
     size_t depth = 0;
     for (size_t at = 0; at < text.size; at++) {
         char c = text.data[at];
         if (c == '"') {
-            while (++at < text.size && text.data[at] != '"') {
-                at += text.data[at] == '\\' ? 1 : 0;
-            }
+            at = closing_quote(text, at);
         } else if (c == '{' || c == '[') {
             depth++;
         } else if (c == '}' || c == ']' || (c == ',' && depth == 0)) {

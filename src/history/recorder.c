@@ -112,7 +112,9 @@ static void follow_event(struct recorder *recorder, uint64_t id) {
         recorder->joining = event.actor;
     }
     recorder->recorded_event = recorder->told_event = id;
-    record_event(recorder, &event, id);
+    if (!recorder->is_erasing) {
+        record_event(recorder, &event, id);
+    }
     if (event.type == EVENT_DOWNED) {
         harms_hold(&recorder->harms, event.actor, event.time_ms);
     } else if (event.type == EVENT_REVIVED) {
@@ -250,8 +252,10 @@ void recorder_note(struct recorder *recorder, enum entry_type type, const char *
 }
 
 static void record_erasure(struct recorder *recorder, struct text text, enum erased_kind kind) {
+    size_t size = backlog_size(recorder->backlog);
     (void)begin_entry(recorder, TYPE_ERASURE + (unsigned)kind, text);
     backlog_end_entry(recorder->backlog);
+    recorder->backlog->extra_room += backlog_size(recorder->backlog) - size;
 }
 
 void recorder_erase(struct recorder *recorder, const struct text *ids, size_t count) {

@@ -16,6 +16,7 @@ struct recorder {
     struct world *world;
     const struct roaming *roaming;
     bool is_on;
+    bool is_erasing;             // so the events are of actors whose entries are about to go
     bool has_unrepeatable_entry; // a replay knows no senders, and takes no rounds of samples
     struct world_observer observer;
     uint64_t recorded_event, told_event; // those between wait in the world, to be read together

@@ -7,7 +7,7 @@ from history_case import GAME, HistoryCase, entry_of
 from support import ReplyError, as_map, wait_until
 
 HOSTILE = ["'; DROP TABLE names; --", "12", "1e3", "a\0b", '"<b>\n', "\N{SNOWMAN}"]
-HOSTILE += ['\\",\x85\\', "}],\n{", '{"hex":"00"}']
+HOSTILE += ['\\",\x85\\', "}],\n{", '{"hex":"00"}', "\\"]
 
 
 def part(entry, *names):

@@ -175,11 +175,21 @@ class Erasure(HistoryCase):
         self.assertEqual(sorted(self.do("ACTOR.SCAN 0")[1]), ["playing", "recent"])
         self.assertIn("--unseen", self.failure(2, "prune"))
 
+    def test_prune_keeps_to_a_small_request_size(self):
+        self.play("limits.request_size=64KB")
+        ids = [f"{number:0128}" for number in range(3000)]
+        self.client.pipeline(("ACTOR.SPAWN", id) for id in ids)
+        self.client.pipeline(("ACTOR.END", id, "quit") for id in ids)
+        search = ("ACTOR.SCAN", 0, "COUNT", 10000, "UNSEEN", "1s")
+        wait_until(lambda: len(self.client.call(*search)[1]) == len(ids), interval=0.1)
+        self.assertIn("Erased 3000 actors", self.ctl("prune", "--unseen", "1s", "--yes").stdout)
+        self.assertEqual(self.sql("SELECT actor FROM entries WHERE actor NOTNULL"), [])
+
     def test_a_prune_is_replayed_as_it_was_decided(self):
         self.play()
         self.do("ACTOR.SPAWN old", "ACTOR.END old quit")
         time.sleep(2)
-        self.client.send("ACTOR.PRUNE", "1s", "old", "nobody")
+        self.client.send("ACTOR.PRUNE", "1s", "old", *(f"nobody{i}" for i in range(70_000)))
         other = self.connect(self.server)
         wait_until(lambda: other.call("ACTOR.SCAN", 0)[1] == [])
         self.restart(crash=True)
