@@ -55,29 +55,37 @@ static void queue_state_reaction(struct runner *runner, const struct state_defin
     }
 }
 
-// Changes are rare and scattered, so one loop takes them all, with no branch on where they are.
-static void announce_states(struct runner *runner) {
-    struct machine *machine = &runner->own.machine;
+// `place` is a bit of the machine's changed words.
+static void announce_word(struct runner *runner, size_t place) {
+    const struct machine *machine = &runner->own.machine;
     struct scene *scene = runner->scene;
     const struct rules *rules = scene->binding.rules;
-    for (size_t first = 0; first < (size_t)rules->counts[KIND_STATE] * MASK_WORDS; first += 64) {
-        for (uint64_t words = machine->changed_words[first / 64]; words != 0;) {
-            const size_t place = first + (size_t)__builtin_ctzll(words);
-            const size_t index = place / MASK_WORDS;
-            uint64_t *lanes = &machine->changes[index].words[place % MASK_WORDS];
-            const size_t row =
-                machine->first_row + place % MASK_WORDS * 64 + (size_t)__builtin_ctzll(*lanes);
-            *lanes &= *lanes - 1;
-            words &= words - (*lanes == 0);
-            const struct state_definition *state = &rules->states[index];
-            const bool holds = bit_get(scene->binding.flags[FLAG_FIRST_STATE + index], row);
-            scene_record_row(scene, holds ? EVENT_STATE_ENTERED : EVENT_STATE_LEFT, row,
-                             binding_name(&scene->binding, &state->heading));
-            if (rules->has_reactions) {
-                queue_state_reaction(runner, state, row, holds);
-            }
+    const size_t index = place / MASK_WORDS;
+    const size_t first_row = machine->first_row + place % MASK_WORDS * 64;
+    const struct state_definition *state = &rules->states[index];
+    const uint32_t name = binding_name(&scene->binding, &state->heading);
+    const uint64_t holders = scene->binding.flags[FLAG_FIRST_STATE + index][first_row / 64];
+    uint64_t lanes = machine->changes[index].words[place % MASK_WORDS];
+    do {
+        const size_t lane = (size_t)__builtin_ctzll(lanes);
+        const bool holds = holders >> lane & 1;
+        scene_record_row(scene, holds ? EVENT_STATE_ENTERED : EVENT_STATE_LEFT, first_row + lane,
+                         name);
+        if (rules->has_reactions) {
+            queue_state_reaction(runner, state, first_row + lane, holds);
         }
-        machine->changed_words[first / 64] = 0;
+        lanes &= lanes - 1;
+    } while (lanes != 0);
+}
+
+static void announce_states(struct runner *runner) {
+    uint64_t *changed = runner->own.machine.changed_words;
+    const size_t end = (size_t)runner->scene->binding.rules->counts[KIND_STATE] * MASK_WORDS;
+    for (size_t first = 0; first < end; first += 64) {
+        for (uint64_t words = changed[first / 64]; words != 0; words &= words - 1) {
+            announce_word(runner, first + (size_t)__builtin_ctzll(words));
+        }
+        changed[first / 64] = 0;
     }
 }
 

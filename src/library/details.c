@@ -40,11 +40,12 @@ static bool take_arguments(survival *instance, const struct parameters *paramete
 bool act_with(survival *instance, survival_actor actor, uint32_t action,
               const survival_details *details, bool *done) {
     number values[MAX_ARGUMENTS] = {0};
+    const struct blame blame = blame_of(details);
     return action != NO_INDEX &&
            take_arguments(instance, &instance->config->rules->actions[action].parameters,
                           or_none(details), values) &&
-           actor_act(instance->world, actor, action, values, or_none(details)->count,
-                     blame_of(details), done != NULL ? done : &(bool){0}, &instance->error);
+           actor_act(instance->world, actor, action, values, or_none(details)->count, blame,
+                     done != NULL ? done : &(bool){0}, &instance->error);
 }
 
 bool apply_effect_with(survival *instance, survival_actor actor, uint32_t effect,

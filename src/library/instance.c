@@ -5,6 +5,14 @@
 
 #include <stdlib.h>
 
+void copy_text(char *out, size_t capacity, struct text text) {
+    size_t size = text.size < capacity ? text.size : capacity - 1;
+    if (size > 0) {
+        memcpy(out, text.data, size);
+    }
+    out[size] = '\0';
+}
+
 const char *survival_version(void) {
     return SURVIVALD_VERSION;
 }

@@ -76,13 +76,8 @@ static inline struct text text_or_empty(const char *string) {
     return text_of(string != NULL ? string : "");
 }
 
-static inline void copy_text(char *out, size_t capacity, struct text text) {
-    size_t size = text.size < capacity ? text.size : capacity - 1;
-    if (size > 0) {
-        memcpy(out, text.data, size);
-    }
-    out[size] = '\0';
-}
+// Cuts it to fit. It is not inline, since gcc would then copy a few bytes with a slow `rep movs`.
+void copy_text(char *out, size_t capacity, struct text text);
 
 static inline int64_t public_time_left(int64_t left_ms) {
     return left_ms == NEVER ? SURVIVAL_NEVER : left_ms;

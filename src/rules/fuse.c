@@ -79,6 +79,13 @@ static void fuse_sum(const struct fusion *fusion, struct instruction *sum) {
     }
 }
 
+static void fuse_quotient(const struct fusion *fusion, struct instruction *quotient) {
+    const struct instruction *gap = sole(fusion, quotient->a, OP_SUBTRACT);
+    if (gap != NULL) {
+        *quotient = (struct instruction){OP_DIVIDE_GAP, .a = gap->a, .b = gap->b, .c = quotient->b};
+    }
+}
+
 static void fuse_max(const struct fusion *fusion, struct instruction *max) {
     const struct instruction *sum = sole(fusion, max->a, OP_ADD);
     if (sum != NULL && max->b.kind == OPERAND_CONSTANT) {
@@ -186,6 +193,9 @@ static void fuse_one(const struct fusion *fusion, struct instruction *instructio
     switch (instruction->opcode) {
     case OP_ADD:
         fuse_sum(fusion, instruction);
+        break;
+    case OP_DIVIDE:
+        fuse_quotient(fusion, instruction);
         break;
     case OP_MAX:
         fuse_max(fusion, instruction);

@@ -57,6 +57,7 @@ INLINE bool run_one(const struct context *context, const struct instruction *ins
         CASE(OP_STORE, run_store);
         CASE(OP_ACCUMULATE, run_store);
         CALL(OP_MULTIPLY_ADD, run_multiply_add);
+        CALL(OP_DIVIDE_GAP, run_divide_gap);
         CALL(OP_CLAMP, run_clamp);
         CALL(OP_AVERAGE, run_average);
         CALL(OP_COPY, run_copy);

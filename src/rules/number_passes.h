@@ -43,6 +43,11 @@ INLINE void run_multiply_add(const struct context *context, const struct instruc
     WITH(a, WITH(b, WITH(c, ASSIGN(multiply(A, B) + C))))
 }
 
+INLINE void run_divide_gap(const struct context *context, const struct instruction *instruction) {
+    number *out = register_at(context, instruction->target);
+    WITH(a, WITH(b, WITH(c, ASSIGN(divide(A - B, C)))))
+}
+
 // Adding a negative zero changes no number.
 INLINE void run_clamp(const struct context *context, const struct instruction *instruction) {
     number *out = register_at(context, instruction->target);

@@ -17,6 +17,7 @@ const struct opcode_traits opcode_traits[OP_COUNT] = {
     [OP_TOTAL] = {NUMBER},
     [OP_AVERAGE] = {NUMBER},
     [OP_MULTIPLY_ADD] = {NUMBER},
+    [OP_DIVIDE_GAP] = {NUMBER},
     [OP_CLAMP] = {NUMBER},
     [OP_FLOOR] = {NUMBER},
     [OP_SQRT] = {NUMBER},

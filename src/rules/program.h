@@ -30,6 +30,7 @@ enum opcode {
     OP_ADD_WHERE,      // mask ? a + b : a
     OP_MULTIPLY_WHERE, // mask ? a * b : a
     OP_AVERAGE,        // a + b / c, where b is a column that is mostly 0, and c is uniform
+    OP_DIVIDE_GAP,     // (a - b) / c, as when a stat is drawn towards a value
     OP_MULTIPLY_ADD,   // a * b + c
     OP_CLAMP,          // a + b, clamped to `limit`..c; b or c may be left out
     OP_STACKS,         // of the effect whose flag is a

@@ -217,7 +217,9 @@ START_TEST(fusing_changes_no_bit) {
         }
     }
     ck_assert_uint_eq(forms, FORM_UNIFORM | FORM_NEGATED | FORM_ABOVE | FORM_OF_SIZE);
-    EXPECT((opcodes >> OP_CLAMP & opcodes >> OP_MULTIPLY_ADD & opcodes >> OP_AVERAGE & 1) != 0);
+    for (int opcode = OP_AVERAGE; opcode <= OP_CLAMP; opcode++) {
+        EXPECT((opcodes >> opcode & 1) != 0);
+    }
     arena_free(&arena);
     builder_free(&builder);
 }
