@@ -13,6 +13,11 @@ static const survival_details *or_none(const survival_details *details) {
     return details != NULL ? details : &none;
 }
 
+struct blame blame_of(const survival_details *details) {
+    return (struct blame){text_or_empty(or_none(details)->cause),
+                          text_or_empty(or_none(details)->by)};
+}
+
 static bool take_argument(survival *instance, const struct parameters *parameters, uint32_t index,
                           survival_argument argument, number *value) {
     bool is_row = parameters->tables[index] != NO_TABLE;

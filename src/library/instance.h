@@ -88,13 +88,9 @@ static inline bool take_number(survival *instance, double real, number *value) {
            number_from_double(real, value, &instance->error);
 }
 
-static inline struct blame blame_of(const survival_details *details) {
-    return (struct blame){text_or_empty(details != NULL ? details->cause : NULL),
-                          text_or_empty(details != NULL ? details->by : NULL)};
-}
-
 // details.c. The index may be NO_INDEX, and the details NULL.
 
+struct blame blame_of(const survival_details *details);
 bool act_with(survival *instance, survival_actor actor, uint32_t action,
               const survival_details *details, bool *done);
 bool apply_effect_with(survival *instance, survival_actor actor, uint32_t effect,

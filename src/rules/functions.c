@@ -56,8 +56,8 @@ static void raise_to_power(struct argument a, struct argument b, number *out, si
     alignas(lanes) number twos_rows[STAGED_ROWS];
 #define REST (*(lanes *)(rest_rows + (row - first)))
 #define TWOS (*(lanes *)(twos_rows + (row - first)))
-    const lanes first_y = power_exponent(lanes_splat(b.value));
-#define Y (b.uniform ? first_y : power_exponent(B))
+    const lanes uniform_y = power_exponent(lanes_splat(b.uniform ? b.value : 0));
+#define Y (b.uniform ? uniform_y : power_exponent(B))
     EACH_ROW {
         REST = power_ratio(power_base(A), &TWOS);
     }
@@ -70,7 +70,7 @@ static void raise_to_power(struct argument a, struct argument b, number *out, si
     EACH_ROW {
         REST = scaled_exp(REST, TWOS);
     }
-    if (b.uniform && zero_where(has_fraction(first_y), lanes_splat(1))[0] == 0) {
+    if (b.uniform && choice_is_all(has_fraction(uniform_y))) {
         EACH_ROW {
             AT(out) = root_of_size(power_base(A), REST);
         }

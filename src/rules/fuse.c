@@ -8,7 +8,9 @@ struct fusion {
     struct builder *builder;
     // The last entry that acts or jumps. What comes before it may read something else by now.
     size_t barrier;
-    bool is_uniform; // the present instruction; such a value costs less in one of its own
+    // Of the present instruction. A uniform value is never joined to one that varies, since it
+    // would then be worked out for every actor.
+    bool is_uniform;
 };
 
 static void count_uses(struct builder *builder) {
@@ -20,18 +22,20 @@ static void count_uses(struct builder *builder) {
         }
         for (size_t j = 0; j < OPERAND_COUNT; j++) {
             const struct operand operand = *operand_at(instruction, j);
-            builder->entries[operand.index * names_entry(operand)].use_count++;
+            if (names_entry(operand)) {
+                builder->entries[operand.index].use_count++;
+            }
         }
     }
 }
 
 // The instruction that makes a value, if it would make the same one now.
 static const struct instruction *repeatable(const struct fusion *fusion, struct operand value) {
-    const struct entry *entry = &fusion->builder->entries[value.index * names_entry(value)];
-    return names_entry(value) && value.index > fusion->barrier &&
-                   entry->is_uniform == fusion->is_uniform
-               ? &entry->key.instruction
-               : NULL;
+    if (!names_entry(value) || value.index <= fusion->barrier) {
+        return NULL;
+    }
+    const struct entry *entry = &fusion->builder->entries[value.index];
+    return entry->is_uniform == fusion->is_uniform ? &entry->key.instruction : NULL;
 }
 
 // The same, if nothing else reads the value and it is made by `opcode`.

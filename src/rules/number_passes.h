@@ -188,7 +188,7 @@ INLINE void run_function(const struct context *context, const struct instruction
 
 INLINE number value_in_lane(const struct context *context, struct operand operand, size_t lane) {
     if (operand.kind == OPERAND_FLAG || operand.kind == OPERAND_MASK) {
-        return bit_get(mask_at(context, operand)->words, lane) * NUMBER_ONE;
+        return bit_get(mask_at(context, operand)->words, lane) ? NUMBER_ONE : 0;
     }
     return operand_is_uniform(operand) ? *uniform_at(context, operand)
                                        : varying_at(context, operand)[lane];

@@ -115,6 +115,7 @@ INLINE bool has_any(const struct context *context, const struct mask *mask) {
 
 // Loops.
 
+// A narrow chunk is one group.
 #define EACH_GROUP_OF_CHUNK(...)                                     \
     UNROLLED for (size_t place = 0; place < CHUNK_GROUPS; place++) { \
         const size_t group = chunk + place;                          \

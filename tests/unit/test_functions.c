@@ -1,17 +1,17 @@
-// pow, exp, log, sin, cos and the dice, on whole blocks: near the C library's long doubles, and the
-// same bit for bit in every instruction set.
+// pow, exp, log, sin, cos, lookups and the dice, on whole blocks: near the C library's long
+// doubles, and the same bit for bit in every instruction set.
 #include "suite.h"
 
 #include "rules/interpreter.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { BLOCKS = 40 };
 
 // Every interpreter must agree on `out`.
-static void run(enum opcode opcode, const number *a, const number *b, number *out) {
-    const struct instruction instruction = {
-        opcode, 2, {OPERAND_REGISTER, 0}, {OPERAND_REGISTER, 1}};
+static void run_instruction(struct instruction instruction, const number *a, const number *b,
+                            number *out) {
     const size_t size = BLOCK_ROWS * sizeof(number);
     struct machine machine;
     EXPECT(machine_init(&machine, 0, 0, 0, 0));
@@ -27,6 +27,11 @@ static void run(enum opcode opcode, const number *a, const number *b, number *ou
         }
     }
     machine_free(&machine);
+}
+
+static void run(enum opcode opcode, const number *a, const number *b, number *out) {
+    run_instruction((struct instruction){opcode, 2, {OPERAND_REGISTER, 0}, {OPERAND_REGISTER, 1}},
+                    a, b, out);
 }
 
 static double value_of(enum opcode opcode, double a, double b) {
@@ -129,6 +134,28 @@ START_TEST(nothing_gives_a_nan_an_infinity_or_a_denormal) {
 }
 END_TEST
 
+// Short tables are read another way, so it tries every length round that limit.
+START_TEST(a_lookup_gives_its_row_or_the_one_after_the_last) {
+    const uint32_t count = (uint32_t)_i;
+    number *values = calloc(count + 1, sizeof *values);
+    number rows[BLOCK_ROWS];
+    number out[BLOCK_ROWS];
+    for (uint32_t row = 0; row <= count; row++) {
+        values[row] = 100 + row;
+    }
+    for (int lane = 0; lane < BLOCK_ROWS; lane++) {
+        rows[lane] = (lane - 1) * NUMBER_ONE;
+    }
+    const struct lookup lookup = {values, count};
+    run_instruction((struct instruction){OP_LOOKUP, 2, {OPERAND_REGISTER, 0}, .lookup = &lookup},
+                    rows, rows, out);
+    for (uint32_t lane = 0; lane < BLOCK_ROWS; lane++) {
+        EXPECT(out[lane] == values[lane > 0 && lane <= count ? lane - 1 : count]);
+    }
+    free(values);
+}
+END_TEST
+
 // Pairs of rolls in a row fall evenly into 16 by 16 cells.
 START_TEST(the_dice_are_fair_and_forget) {
     enum { SIDES = 16, ROUNDS = 400, EXPECTED = ROUNDS * BLOCK_ROWS / 2 / SIDES / SIDES };
@@ -159,5 +186,6 @@ void add_tests(TCase *tests) {
     ADD_FOR_EACH(tests, a_function_is_near_the_true_value, sweeps);
     ADD_FOR_EACH(tests, a_corner_is_exact, corners);
     tcase_add_test(tests, nothing_gives_a_nan_an_infinity_or_a_denormal);
+    tcase_add_loop_test(tests, a_lookup_gives_its_row_or_the_one_after_the_last, 0, 19);
     tcase_add_test(tests, the_dice_are_fair_and_forget);
 }

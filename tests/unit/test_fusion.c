@@ -83,8 +83,8 @@ static struct operand average(struct formula *formula) {
 }
 
 static struct operand some_number(struct formula *formula, int depth) {
-    static const enum opcode arithmetic[] = {OP_ADD,      OP_MULTIPLY, OP_MIN,   OP_MAX,
-                                             OP_SUBTRACT, OP_ADD,      OP_DIVIDE};
+    static const enum opcode arithmetic[] = {OP_ADD,      OP_MULTIPLY, OP_MIN,    OP_MAX,
+                                             OP_SUBTRACT, OP_ADD,      OP_DIVIDE, OP_POW};
     static const enum opcode choices[] = {OP_SELECT, OP_ADD_WHERE, OP_MULTIPLY_WHERE};
     struct builder *builder = formula->builder;
     if (depth <= 0) {
