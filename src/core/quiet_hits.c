@@ -10,7 +10,8 @@ struct quiet_hits {
     struct gathering gathering;
     struct scene *scene;
     int64_t span_ms; // in which no instance hits twice, and the time makes no difference to a hit
-    struct due_hit batch[BLOCK_ROWS]; // in the queue's order
+    struct due_hit batch[BLOCK_ROWS];         // in the queue's order
+    const struct due_hit *sorted[BLOCK_ROWS]; // those that run now, by effect
     // An actor who has a hit in this run has its mark. Actors may share one, and an old mark may
     // come round again, but that only puts a hit off to the next run.
     uint8_t marks[ROW_MARKS], mark;
@@ -137,7 +138,7 @@ static void run_list(struct quiet_hits *hits, struct hit_list list) {
 // Sorts the hits by counting, and runs each effect's.
 static void run_mixed_list(struct quiet_hits *hits, struct hit_list list) {
     const uint32_t effect_count = hits->scene->binding.rules->counts[KIND_EFFECT];
-    const struct due_hit *sorted[BLOCK_ROWS];
+    const struct due_hit **sorted = hits->sorted;
     uint16_t starts[MAX_EFFECTS + 1] = {0};
     for (size_t i = 0; i < list.count; i++) {
         starts[list.hits[i]->effect]++;
@@ -148,9 +149,11 @@ static void run_mixed_list(struct quiet_hits *hits, struct hit_list list) {
     for (size_t i = list.count; i-- > 0;) {
         sorted[--starts[list.hits[i]->effect]] = list.hits[i];
     }
-    for (size_t first = 0, end = 0; first < list.count; first = end) {
-        end = starts[sorted[first]->effect + 1];
-        run_list(hits, (struct hit_list){sorted + first, end - first});
+    for (uint32_t effect = 0; effect < effect_count; effect++) {
+        if (starts[effect + 1] > starts[effect]) {
+            run_list(hits, (struct hit_list){sorted + starts[effect],
+                                             (size_t)starts[effect + 1] - starts[effect]});
+        }
     }
 }
 
