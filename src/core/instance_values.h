@@ -48,7 +48,7 @@ static inline number instance_argument(const struct scene *scene, const struct i
 
 static inline int64_t instance_total_ms(const struct instance *instance, int64_t now_ms) {
     int64_t left_ms = time_left_ms(instance->end_ms, now_ms);
-    return left_ms > instance->total_ms ? left_ms : (int64_t)instance->total_ms;
+    return left_ms > (int64_t)instance->total_ms ? left_ms : (int64_t)instance->total_ms;
 }
 
 static inline number seconds_of(int64_t duration_ms) {
