@@ -4,10 +4,32 @@
 #include "command/fields.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 // Well within the daemon's default limit on a request. The rest go with the next frame.
 enum { MOST_INPUT_BYTES = 256 << 10 };
+
+// What a word of RESP adds to its text, at most, with a terminator.
+enum { WORD_OVERHEAD = 32 };
+
+static struct text spell_word(char *room, struct text text) {
+    int size = snprintf(room, text.size + WORD_OVERHEAD, "$%d\r\n%.*s\r\n", (int)text.size,
+                        (int)text.size, text.data);
+    return (struct text){room, (size_t)size};
+}
+
+static bool spell_inputs(struct party *party) {
+    party->input_words = ARENA_NEW(&party->arena, struct text, party->inputs.count + 1);
+    for (size_t i = 0; party->input_words != NULL && i < party->inputs.count; i++) {
+        char *room = ARENA_NEW(&party->arena, char, party->inputs.names[i].size + WORD_OVERHEAD);
+        if (room == NULL) {
+            return false;
+        }
+        party->input_words[i] = spell_word(room, party->inputs.names[i]);
+    }
+    return party->input_words != NULL;
+}
 
 static bool parse_names(struct arena *arena, const char *string, size_t most, const char *what,
                         struct name_list *list, struct error *error) {
@@ -54,7 +76,7 @@ bool party_init(struct party *party, const char *fields, const char *inputs, str
     }
     party->text_places = ARENA_NEW(arena, int32_t, party->fields.count);
     party->is_lost = ARENA_NEW(arena, bool, party->fields.count);
-    if (party->text_places == NULL || party->is_lost == NULL ||
+    if (party->text_places == NULL || party->is_lost == NULL || !spell_inputs(party) ||
         !dictionary_init(&party->ids, (uintptr_t)party)) {
         return FAIL_NO_MEMORY(error);
     }
@@ -107,18 +129,20 @@ static bool reach(struct player ***table, size_t *count, size_t *capacity, size_
     return true;
 }
 
-// In one block: the player, its numbers, its texts, its id and its archetype.
+// In one block: the player, its numbers, its texts, its id twice and its archetype.
 static struct player *allocate_player(const struct party *party, struct text id,
                                       struct text archetype) {
     size_t number_count = party->fields.count + party->inputs.count;
-    struct player *player =
-        calloc(1, sizeof *player + number_count * sizeof(double) +
-                      party->text_count * sizeof(struct buffer) + id.size + archetype.size + 2);
+    struct player *player = calloc(1, sizeof *player + number_count * sizeof(double) +
+                                          party->text_count * sizeof(struct buffer) + 2 * id.size +
+                                          WORD_OVERHEAD + archetype.size + 2);
     if (player == NULL) {
         return NULL;
     }
     player->texts = (struct buffer *)(player->numbers + number_count);
     char *strings = (char *)(player->texts + party->text_count);
+    player->id_word = spell_word(strings, id);
+    strings += id.size + WORD_OVERHEAD;
     player->id = memcpy(strings, id.data, id.size);
     player->archetype = memcpy(strings + id.size + 1, archetype.data, archetype.size);
     for (size_t i = 0; i < number_count; i++) {
@@ -235,8 +259,8 @@ size_t party_write_inputs(struct party *party, struct buffer *out) {
         for (; player != NULL && !player->has_left && player->unsent_inputs != 0; count += 3) {
             int input = __builtin_ctzll(player->unsent_inputs);
             player->unsent_inputs &= player->unsent_inputs - 1;
-            reply_string(&words, player->id);
-            reply_text(&words, party->inputs.names[input]);
+            buffer_append(out, player->id_word.data, player->id_word.size);
+            buffer_append(out, party->input_words[input].data, party->input_words[input].size);
             reply_number(&words, player->numbers[input] * NUMBER_ONE);
         }
     }

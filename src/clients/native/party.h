@@ -9,6 +9,7 @@
 // What every frame reads of every player stands together at the end, in few cache lines.
 struct player {
     const char *id, *archetype; // the archetype is "" for the default
+    struct text id_word;        // as RESP, spelt once since every input repeats it
     struct buffer *texts;       // by the text fields' places
     int64_t next_spawn_ms;
     uint64_t given_inputs, unsent_inputs; // a bit for each
@@ -33,8 +34,9 @@ struct name_list {
 struct party {
     struct arena arena;
     struct name_list fields, inputs;
-    bool *is_lost;        // by field: the rules had it once, and lack it now
-    int32_t *text_places; // by field; -1 for a number
+    struct text *input_words; // as RESP
+    bool *is_lost;            // by field: the rules had it once, and lack it now
+    int32_t *text_places;     // by field; -1 for a number
     size_t text_count;
 
     struct dictionary ids;
