@@ -205,7 +205,7 @@ static bool find_addresses(struct socket *socket, struct error *error) {
     forget_addresses(socket);
     int code = getaddrinfo(socket->host, socket->port, &hints, &socket->addresses);
     socket->next_address = socket->addresses;
-    return code == 0 ||
+    return (code == 0 && socket->next_address != NULL) ||
            FAIL(error, ERROR_INVALID, "its name cannot be looked up: %s", gai_strerror(code));
 }
 
