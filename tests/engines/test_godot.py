@@ -170,6 +170,12 @@ class Play(GodotTest):
             self.game.shut_down()
             self.game.start()
 
+    def test_a_client_outside_the_tree_is_closed_at_a_quit(self):
+        self.play()
+        self.game.call("leave_tree")
+        self.assertEqual(self.game.shut_down(), 0)
+        self.assertEqual(self.stored("ann", "phase"), "parked")
+
     def test_the_example_in_the_manual(self):
         self.play("[life]\ndowned_time = 0", players=())
         self.game.crash()

@@ -470,6 +470,7 @@ func poll():
 	elif OS.get_ticks_msec() >= _retry_ms:
 		_load_unsent()
 		_drop_courier()
+		_await_quit()
 		_courier = Courier.new(host, port, fields.size() + 1)
 		_start_step(Step.GREET, ([["AUTH", password]] if password else []) + [["STATUS"]])
 
@@ -504,6 +505,18 @@ func _process(_delta):
 func _notification(what):
 	if what == NOTIFICATION_PREDELETE:
 		set_block_signals(true)
+		close()
+
+
+# Quitting frees only the nodes in the tree, and a thread that runs on would crash the engine.
+func _await_quit():
+	var tree := Engine.get_main_loop() as SceneTree
+	if tree and not tree.root.is_connected("tree_exiting", self, "_close_if_outside"):
+		tree.root.connect("tree_exiting", self, "_close_if_outside", [tree.root])
+
+
+func _close_if_outside(root: Node):
+	if not root.is_a_parent_of(self):
 		close()
 
 

@@ -48,6 +48,10 @@ func _show(id, values):
 	shown[id] = values
 
 
+func leave_tree():
+	root.remove_child(client)
+
+
 func get_shown():
 	return shown
 
