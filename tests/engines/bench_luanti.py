@@ -90,7 +90,8 @@ def main():
     except unittest.SkipTest as reason:
         return row("Luanti", "skipped", f"it {reason}")
     share = statistics.mean(new) / statistics.mean(old)
-    goal = verdict(statistics.mean(new) <= TARGET_US, f"{TARGET_US} µs")
+    goal = verdict(share <= 1 / 3, "a third")
+    goal += "; " + verdict(statistics.mean(new) <= TARGET_US, f"{TARGET_US} µs")
     report("0.1.0", old)
     report("This release", new, f"; {share:.2f} of 0.1.0's; {goal}")
 

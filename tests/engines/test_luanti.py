@@ -89,6 +89,18 @@ class Play(LuantiTest):
         self.call("ACTOR.SET", "ann", "stamina", 100)
         self.await_lua("bar_widths('ann')[3]", 190)
 
+    def test_events_come_as_the_daemon_has_them(self):
+        self.play()
+        for cause in 'a },{"b', "c:[1]},{", "12", "wölf\\":
+            self.call("ACTOR.DO", "ann", "damage", 100, "CAUSE", cause, "BY", "bob")
+            self.await_shown("ann", "life", "downed")
+            self.call("WORLD.ADVANCE", "1s")
+            self.call("ACTOR.DO", "ann", "revive")
+            self.await_shown("ann", "life", "alive")
+        with self.server.connect() as connection:
+            told = [{**event, "time_ms": int(event["time_ms"])} for event in connection.events()]
+        self.await_value(self.game.events, told)
+
     def test_a_player_whose_actor_was_in_play_already(self):
         self.play()
         self.call("ACTOR.SPAWN", "bob")

@@ -56,6 +56,31 @@ local function scan_values(json, at, values)
 	end
 end
 
+-- Events are flat maps, and end a frame. From cold caches this takes far less than parse_json.
+-- Gives nothing for text that is not as plain as they nearly always are.
+local function scan_events(json, at)
+	local events = {}
+	while true do
+		local opener, name, after = json:match('^}?,?({?)"([%w_]+)":()', at)
+		if not name then
+			local last_event = json:match('^}%],"last_event":"([%d-]+)"}$', at)
+			return last_event and {events = events, last_event = last_event}
+		elseif opener == "{" then
+			events[#events + 1] = {}
+		end
+		local value
+		value, at = json:match('^"([^"\\]*)"()', after)
+		if not value then
+			value, at = json:match("^(%d+)()", after)
+			value = tonumber(value)
+		end
+		if not value then
+			return
+		end
+		events[#events][name] = value
+	end
+end
+
 local values, NOTHING = {}, {} -- shared by all frames, so that a step makes little garbage
 
 -- Gives a map of the frame's other parts, its values, and their count.
@@ -65,6 +90,11 @@ function replies.frame(json)
 		count, stop = scan_values(json, stop + 1, values)
 		if start == 2 and stop == #json then
 			return NOTHING, values, count
+		end
+		local events_at = start == 2 and json:match('^,"events":%[()', stop)
+		local frame = events_at and scan_events(json, events_at)
+		if frame then
+			return frame, values, count
 		end
 		json = json:sub(1, start - 1) .. VALUES .. "]" .. json:sub(stop)
 	end
