@@ -1,8 +1,11 @@
 """The C client against a real daemon."""
 
 import json
+import re
 import shutil
+import signal
 import socket
+from pathlib import Path
 
 from failures import COUNTED, Failures, GameTest
 from harness import PATIENCE, eventually
@@ -51,6 +54,23 @@ class Connects(NativeTest):
         self.await_value(self.game.hits_left, 0)
         self.assertEqual(len(self.game.told("problem")), 1)
         self.assertEqual(self.game.shut_down(), 0)
+
+    def test_a_quit_ends_a_round_trip_that_gets_no_answer(self):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            listener.settimeout(PATIENCE)
+            self.launch(listener.getsockname()[1])
+            with listener.accept()[0] as peer:
+                peer.settimeout(PATIENCE)
+                self.assertIn(b"HELLO", peer.recv(100))
+                self.assertEqual(self.game.shut_down(), 0)
+
+    def test_its_thread_takes_none_of_the_games_signals(self):
+        self.launch(self.folder / "none.sock")
+        masks = [
+            int(re.search(r"SigBlk:\s+(\w+)", status.read_text())[1], 16)
+            for status in Path(f"/proc/{self.game.process.pid}/task").glob("*/status")
+        ]
+        self.assertEqual({mask >> (signal.SIGTERM - 1) & 1 for mask in masks}, {0, 1})
 
     def test_a_missing_password_is_named(self):
         self.play(password="sesame")
