@@ -16,6 +16,7 @@ static void play(struct game *game, size_t turn) {
         player = game_join(game, id, "", &error);
         REQUIRE(player != NULL);
         player->given_inputs = 1;
+        player->numbers[0] = 1;
         const struct waiting waiting = {REQUEST_COMMAND, player->handle, turn, true, 1};
         REQUIRE(outbox_add(&game->outbox, waiting, text_of("$6\r\nSTATUS\r\n")));
     } else if (turn % 64 == 63) {
