@@ -20,6 +20,9 @@ void settling_interpret_watched(struct runner *runner, const struct program *pro
     life_watch_begin(&runner->life_watch, &runner->own);
     runner->own.interpret(machine, program);
     machine_watch_life(machine, false);
+    if ((machine->stored_columns >> scene->binding.rules->life.stat % 64 & 1) == 0) {
+        return;
+    }
     // A pulse's amounts have no cause of their own.
     uint32_t cause = runner->cause != 0 ? runner->cause : scene->binding.names[LABEL_BOUNDS];
     life_watch_end(&runner->life_watch, &runner->own, cause, runner->is_command);
@@ -102,7 +105,8 @@ static bool run_steps(struct runner *runner) {
     bit_put(pending, life_step, false);
     runner->cause = runner->suspect_count == 1 ? runner->suspect : 0;
     for (size_t word = 0; word < runner->step_words; word++) {
-        for (uint64_t bits = pending[word]; bits != 0; bits &= bits - 1) {
+        for (uint64_t bits = pending[word] & rules->busy_steps.words[word]; bits != 0;
+             bits &= bits - 1) {
             const struct program *step = &steps[word * 64 + (size_t)__builtin_ctzll(bits)];
             size += step->size;
             if (is_saving || step->writes_life) {

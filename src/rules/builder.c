@@ -45,7 +45,7 @@ static struct operand share(struct builder *builder, struct entry_key key, enum 
         struct entry *entry = &builder->entries[*link];
         if (entry->expired) {
             *link = entry->next_in_bucket;
-        } else if (memcmp(&entry->key, &key, sizeof key) == 0) {
+        } else if (memcmp((const void *)&entry->key, (const void *)&key, sizeof key) == 0) {
             return (struct operand){kind, *link};
         } else {
             link = &entry->next_in_bucket;

@@ -110,3 +110,8 @@ void lower_pulse_parts(struct lowering *lowering, uint32_t stat);
 // lower_settling.c
 
 void lower_step(struct lowering *lowering, uint32_t step);
+// States that have the same causes always settle together, and none can depend on another. So one
+// program can judge them. This lowers a step with the later ones that can join it, and takes those
+// out of `apart`. False if there are none. `sizes` are those of the steps' own programs.
+bool lower_joined_steps(struct lowering *lowering, uint32_t step, const size_t *sizes,
+                        struct step_set *apart);

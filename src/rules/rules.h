@@ -69,6 +69,7 @@ struct rules {
     struct program *steps; // of settling, in dependency order; the last judges life
     uint32_t step_count;
     struct step_set all_steps;
+    struct step_set busy_steps;  // the others have been joined to an earlier one, and are empty
     struct step_set timed_steps; // they read `time`, or an effect's time left
     struct modifier *modifiers;
     uint32_t modifier_count;
