@@ -71,14 +71,6 @@ bool builder_is_constant(const struct builder *builder, struct operand operand, 
            entry_constant(&builder->entries[operand.index]) == value;
 }
 
-static bool is_fixed(struct operand operand, uint32_t which) {
-    return operand.kind == OPERAND_MASK && operand.index == which;
-}
-
-static bool is_mask(struct operand operand) {
-    return operand.kind == OPERAND_FLAG || operand.kind == OPERAND_MASK;
-}
-
 static bool is_held(const struct builder *builder, struct operand operand) {
     if (operand.kind == OPERAND_CONSTANT) {
         return fabs(entry_constant(&builder->entries[operand.index])) <= NUMBER_MAX;
@@ -93,8 +85,8 @@ bool builder_can_use(const struct builder *builder, struct operand operand) {
 }
 
 static bool is_uniform(const struct builder *builder, struct operand operand) {
-    return operand_is_uniform(operand) || is_fixed(operand, MASK_NONE) ||
-           is_fixed(operand, MASK_ALL) ||
+    return operand_is_uniform(operand) || operand_is_fixed(operand, MASK_NONE) ||
+           operand_is_fixed(operand, MASK_ALL) ||
            (names_entry(operand) && builder->entries[operand.index].is_uniform);
 }
 
@@ -192,9 +184,9 @@ struct operand build_where(struct builder *builder, enum opcode opcode, struct o
     mask = build_as_mask(builder, mask);
     a = build_as_number(builder, a);
     b = build_as_number(builder, b);
-    bool is_fixed_mask = is_fixed(mask, MASK_ALL) || is_fixed(mask, MASK_NONE);
+    bool is_fixed_mask = operand_is_fixed(mask, MASK_ALL) || operand_is_fixed(mask, MASK_NONE);
     if (opcode == OP_SELECT && is_fixed_mask) {
-        return is_fixed(mask, MASK_ALL) ? a : b;
+        return operand_is_fixed(mask, MASK_ALL) ? a : b;
     }
     if (opcode != OP_SELECT &&
         (is_fixed_mask || (a.kind == OPERAND_CONSTANT && b.kind == OPERAND_CONSTANT))) {
@@ -212,16 +204,16 @@ struct operand build_logic(struct builder *builder, enum opcode opcode, struct o
     b = build_as_mask(builder, b);
     uint32_t neutral = opcode == OP_AND ? MASK_ALL : MASK_NONE;
     uint32_t absorbing = opcode == OP_OR ? MASK_ALL : MASK_NONE;
-    if (is_fixed(b, neutral) || is_fixed(a, absorbing)) {
+    if (operand_is_fixed(b, neutral) || operand_is_fixed(a, absorbing)) {
         return a;
     }
-    if (is_fixed(b, MASK_ALL) || is_fixed(b, MASK_NONE)) {
+    if (operand_is_fixed(b, MASK_ALL) || operand_is_fixed(b, MASK_NONE)) {
         return FIXED_MASK(absorbing);
     }
     if (opcode == OP_AND_NOT && operand_equal(a, b)) {
         return FIXED_MASK(MASK_NONE);
     }
-    if (opcode != OP_AND_NOT && is_fixed(a, neutral)) {
+    if (opcode != OP_AND_NOT && operand_is_fixed(a, neutral)) {
         return b;
     }
     return build_value(builder, (struct instruction){opcode, .a = a, .b = b});
@@ -233,15 +225,16 @@ struct operand build_as_mask(struct builder *builder, struct operand value) {
         return build_value(builder, (struct instruction){OP_OR, .a = effect_flag(value.index),
                                                          .b = FIXED_MASK(MASK_NONE)});
     }
-    return is_mask(value) ? value
-                          : build_number(builder, OP_NOT_EQUAL, value, build_constant(builder, 0));
+    return operand_is_mask(value)
+               ? value
+               : build_number(builder, OP_NOT_EQUAL, value, build_constant(builder, 0));
 }
 
 struct operand build_as_number(struct builder *builder, struct operand value) {
     if (value.kind == OPERAND_EFFECT) {
         return build_value(builder, (struct instruction){OP_STACKS, .a = effect_flag(value.index)});
     }
-    if (!is_mask(value)) {
+    if (!operand_is_mask(value)) {
         return value;
     }
     struct operand one = build_constant(builder, NUMBER_ONE);
@@ -295,65 +288,4 @@ struct operand build_in_lanes(struct builder *builder, struct operand value) {
 struct operand build_unshared(struct builder *builder, struct instruction instruction) {
     return (struct operand){opcode_traits[instruction.opcode].makes,
                             append(builder, (struct entry_key){.instruction = instruction})};
-}
-
-void build_update(struct builder *builder, struct operand changed, struct operand value,
-                  struct operand mask) {
-    value = build_as_number(builder, value);
-    build_instruction(builder,
-                      (struct instruction){OP_UPDATE, .a = changed, .b = value, .mask = mask});
-}
-
-void build_instruction(struct builder *builder, struct instruction instruction) {
-    assert(opcode_traits[instruction.opcode].makes == OPERAND_NONE);
-    if (!is_fixed(instruction.mask, MASK_NONE)) {
-        (void)append(builder, (struct entry_key){.instruction = instruction});
-    }
-}
-
-void build_result(struct builder *builder, struct operand value) {
-    value = is_mask(value) ? value : build_as_number(builder, value);
-    build_instruction(builder,
-                      (struct instruction){OP_RESULT, builder->result_count++, .a = value});
-}
-
-void builder_note_write(struct builder *builder, struct operand written) {
-    (written.kind == OPERAND_EFFECT ? builder->effect_versions
-                                    : builder->column_versions)[written.index]++;
-}
-
-size_t build_skip(struct builder *builder, struct operand mask) {
-    if (is_fixed(mask, MASK_ACTIVE)) {
-        return 0;
-    }
-    return append(builder, (struct entry_key){.instruction = {OP_SKIP_IF_NONE, .mask = mask}});
-}
-
-void build_skip_end(struct builder *builder, size_t skip) {
-    if (skip == 0) {
-        return;
-    }
-    builder->entries[skip].key.instruction.target = (uint32_t)builder->count;
-    for (size_t i = skip + 1; i < builder->count;) {
-        struct entry *entry = &builder->entries[i];
-        const struct instruction *instruction = &entry->key.instruction;
-        entry->expired = instruction->opcode != OP_CONSTANT;
-        // An inner skip has already expired what it covers.
-        i = opcode_traits[instruction->opcode].jumps && instruction->target > i
-                ? instruction->target
-                : i + 1;
-    }
-}
-
-size_t build_visit(struct builder *builder, enum opcode opcode, uint32_t effect) {
-    return append(builder, (struct entry_key){.instruction = {opcode, .a = effect_flag(effect)}});
-}
-
-void build_visit_end(struct builder *builder, size_t visit) {
-    struct instruction first = builder->entries[visit].key.instruction;
-    if (first.opcode == OP_VISIT_FIRST) {
-        build_instruction(builder,
-                          (struct instruction){OP_VISIT_NEXT, (uint32_t)visit + 1, .a = first.a});
-    }
-    build_skip_end(builder, visit);
 }

@@ -106,6 +106,14 @@ static inline struct operand *operand_at(struct instruction *instruction, size_t
     return operands[index];
 }
 
+static inline bool operand_is_fixed(struct operand operand, uint32_t which) {
+    return operand.kind == OPERAND_MASK && operand.index == which;
+}
+
+static inline bool operand_is_mask(struct operand operand) {
+    return operand.kind == OPERAND_FLAG || operand.kind == OPERAND_MASK;
+}
+
 static inline bool names_entry(struct operand operand) {
     return operand.index >= FIRST_ENTRY &&
            (operand.kind == OPERAND_CONSTANT || operand.kind == OPERAND_REGISTER ||

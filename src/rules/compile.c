@@ -1,57 +1,15 @@
 // Makes every program of a rule set.
 #include "rules/check.h"
+#include "rules/compiler.h"
 #include "rules/constants.h"
-#include "rules/lower.h"
 #include "rules/modifier_plan.h"
 #include "rules/warnings.h"
 
 #include <stdlib.h>
 
-struct compiler {
-    struct rules *rules;
-    struct order order;
-    struct lowering *lowering;
-    struct builder *builder;
-    // Of all programs so far. Those that only answer questions have a count of their own.
-    size_t total_size, questions_size;
-    struct error *error;
-};
-
-// Ends the program that has been lowered. `heading` is blamed if it is past a limit.
-static bool finish_counted(struct compiler *compiler, const struct heading *heading,
-                           struct program *program, size_t *total_size) {
-    struct lowering *lowering = compiler->lowering;
-    *total_size += lowering->program.size;
-    if (lowering->program.too_deep) {
-        return FAIL_AT(compiler->error, heading->origin,
-                       "'%s' is more than %d operations deep, with its actions and derived stats "
-                       "expanded",
-                       heading->name, MAX_EXPANDED_DEPTH);
-    }
-    if (lowering_is_over_limit(lowering) || *total_size > MAX_COMPILED_SIZE) {
-        return FAIL_AT(compiler->error, heading->origin,
-                       "'%s' is too large, with its actions and derived stats expanded: the limit "
-                       "is %d operations for one definition, and %d for all",
-                       heading->name, MAX_PROGRAM_SIZE, MAX_COMPILED_SIZE);
-    }
-    if (!builder_finish(compiler->builder, &compiler->rules->arena, program)) {
-        return FAIL_NO_MEMORY(compiler->error);
-    }
-    program->settles = lowering->program.settles;
-    program->sure_settles = lowering->program.sure_settles;
-    program->writes_life = lowering->program.writes_life;
-    lowering_restart(lowering);
-    return true;
-}
-
-static bool finish(struct compiler *compiler, const struct heading *heading,
-                   struct program *program) {
-    return finish_counted(compiler, heading, program, &compiler->total_size);
-}
-
 static bool finish_question(struct compiler *compiler, const struct heading *heading,
                             struct program *program) {
-    return finish_counted(compiler, heading, program, &compiler->questions_size);
+    return compiler_finish_counted(compiler, heading, program, &compiler->questions_size);
 }
 
 static void lower_body(struct lowering *lowering, const struct body_syntax *body,
@@ -67,7 +25,7 @@ static bool compile_reaction(struct compiler *compiler, const struct heading *he
                              const struct body_syntax *body, struct program *program) {
     compiler->rules->has_reactions |= body->lines != NULL;
     lower_body(compiler->lowering, body, ACTIVE);
-    return finish(compiler, heading, program);
+    return compiler_finish(compiler, heading, program);
 }
 
 static bool compile_probe(struct compiler *compiler, const struct heading *heading,
@@ -102,18 +60,18 @@ static bool compile_stat(struct compiler *compiler, uint32_t index) {
     build_result(compiler->builder, lower_stat(lowering, index, STAT_VALUE));
     build_result(compiler->builder, lower_stat(lowering, index, STAT_MIN));
     build_result(compiler->builder, lower_stat(lowering, index, STAT_MAX));
-    if (!finish(compiler, &stat->heading, &stat->read)) {
+    if (!compiler_finish(compiler, &stat->heading, &stat->read)) {
         return false;
     }
     if (stat_is_derived(stat)) {
         return true;
     }
     lower_blamed_write(lowering, index, OP_STORE, given, ACTIVE);
-    if (!finish(compiler, &stat->heading, &stat->set)) {
+    if (!compiler_finish(compiler, &stat->heading, &stat->set)) {
         return false;
     }
     lower_blamed_write(lowering, index, OP_ACCUMULATE, given, ACTIVE);
-    if (!finish(compiler, &stat->heading, &stat->add)) {
+    if (!compiler_finish(compiler, &stat->heading, &stat->add)) {
         return false;
     }
     lower_pulse_parts(lowering, index);
@@ -141,7 +99,7 @@ static bool compile_application(struct compiler *compiler, uint32_t index, struc
     lower_admission(compiler->lowering, &application);
     lower_application(compiler->lowering, &application);
     build_result(compiler->builder, application.mask);
-    return finish(compiler, &compiler->rules->effects[index].heading, program);
+    return compiler_finish(compiler, &compiler->rules->effects[index].heading, program);
 }
 
 static bool compile_effect(struct compiler *compiler, uint32_t index) {
@@ -150,7 +108,7 @@ static bool compile_effect(struct compiler *compiler, uint32_t index) {
     const struct heading *heading = &effect->heading;
     effect->settles = compiler->order.reach[USE_EFFECT + index];
     lower_body(compiler->lowering, &syntax->hit, ACTIVE);
-    return finish(compiler, heading, &effect->hit) &&
+    return compiler_finish(compiler, heading, &effect->hit) &&
            compile_probe(compiler, heading, &syntax->hit, &effect->probe) &&
            compile_reaction(compiler, heading, &syntax->on_start, &effect->on_start) &&
            compile_reaction(compiler, heading, &syntax->on_end, &effect->on_end) &&
@@ -179,14 +137,14 @@ static bool compile_rule(struct compiler *compiler, uint32_t index) {
     compiler->lowering->program.runs_for_the_dead = traits->runs_for_the_dead;
     lower_body(compiler->lowering, body,
                lower_reached(compiler, rule->trigger, rule->while_downed));
-    return finish(compiler, &rule->heading, &rule->program) &&
+    return compiler_finish(compiler, &rule->heading, &rule->program) &&
            (!traits->is_periodic || compile_probe(compiler, &rule->heading, body, &rule->probe));
 }
 
 static bool compile_action(struct compiler *compiler, uint32_t index) {
     struct action_definition *action = &compiler->rules->actions[index];
     build_result(compiler->builder, lower_do(compiler->lowering, index, NULL, ACTIVE));
-    if (!finish(compiler, &action->heading, &action->program)) {
+    if (!compiler_finish(compiler, &action->heading, &action->program)) {
         return false;
     }
     build_result(compiler->builder, lower_can_do(compiler->lowering, index, NULL, ACTIVE));
@@ -203,7 +161,7 @@ static bool compile_amounts(struct compiler *compiler, int pulse, bool with_cros
             last = &rules->stats[i].heading;
         }
     }
-    return finish(compiler, last, &rules->amounts[pulse][with_cross_affects ? 1 : 0]);
+    return compiler_finish(compiler, last, &rules->amounts[pulse][with_cross_affects ? 1 : 0]);
 }
 
 static bool compile_modifiers(struct compiler *compiler) {
@@ -236,47 +194,7 @@ static bool compile_downed_time(struct compiler *compiler) {
         build_result(compiler->builder, seconds);
     }
     const struct heading heading = {"downed_time", .origin = life->downed_time_source.origin};
-    return finish(compiler, &heading, &life->downed_time);
-}
-
-// A call costs as much as judging a state for a few actors.
-static bool join_steps(struct compiler *compiler, const size_t *sizes) {
-    struct rules *rules = compiler->rules;
-    bool good = true;
-    rules->busy_steps = rules->all_steps;
-    for (uint32_t i = 0; good && i < compiler->order.step_count; i++) {
-        if (!bit_get(rules->busy_steps.words, i)) {
-            rules->steps[i] = (struct program){0};
-        } else if (lower_joined_steps(compiler->lowering, i, sizes, &rules->busy_steps)) {
-            good = finish_counted(compiler,
-                                  rules->syntax->dependents[compiler->order.steps[i]]->heading,
-                                  &rules->steps[i], &(size_t){0});
-        }
-    }
-    return good;
-}
-
-static bool compile_settling(struct compiler *compiler) {
-    struct rules *rules = compiler->rules;
-    const struct order *order = &compiler->order;
-    const struct heading *heading = &rules->archetypes[0].heading;
-    size_t sizes[MAX_STATS + MAX_STATES + 1] = {0};
-    rules->step_count = order->step_count + 1;
-    rules->steps = ARENA_NEW(&rules->arena, struct program, rules->step_count);
-    bool good = rules->steps != NULL || FAIL_NO_MEMORY(compiler->error);
-    for (uint32_t i = 0; good && i < rules->step_count; i++) {
-        heading =
-            i < order->step_count ? rules->syntax->dependents[order->steps[i]]->heading : heading;
-        lower_step(compiler->lowering, i);
-        sizes[i] = compiler->lowering->program.size;
-        bit_put(rules->all_steps.words, i, true);
-        rules->follows_time |= bit_get(order->reach[USE_TIME].words, i);
-        good = finish(compiler, heading, &rules->steps[i]);
-        rules->settling_reads_dice |= bit_get(rules->steps[i].footprint.stats, HIDDEN_DICE);
-    }
-    rules->timed_steps = order->reach[USE_TIME];
-    rules->always_judges_life = bit_get(order->reach[USE_DOWNED].words, order->step_count);
-    return good && join_steps(compiler, sizes);
+    return compiler_finish(compiler, &heading, &life->downed_time);
 }
 
 // What programs need to know of the whole rule set.
@@ -311,7 +229,7 @@ static bool compile_shared_totals(struct compiler *compiler) {
         return FAIL_NO_MEMORY(compiler->error);
     }
     lower_shared_totals(compiler->lowering);
-    return finish(compiler, &heading, &rules->shared_totals);
+    return compiler_finish(compiler, &heading, &rules->shared_totals);
 }
 
 static bool compile_all(struct compiler *compiler) {

@@ -2,8 +2,11 @@ interpreter_sources = files('functions.c', 'interpreter.c', 'modify.c')
 rules_sources = interpreter_sources + files(
   'assemble.c',
   'builder.c',
+  'builder_acts.c',
   'check.c',
   'compile.c',
+  'compile_settling.c',
+  'compiler.c',
   'constants.c',
   'days.c',
   'definitions.c',
