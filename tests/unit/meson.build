@@ -27,6 +27,7 @@ foreach name : [
   'roster',
   'rule_changes',
   'saving',
+  'settling',
   'subsystem',
 ]
   program = executable('test_' + name, 'test_' + name + '.c',
