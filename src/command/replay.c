@@ -76,7 +76,8 @@ static struct text take_word(struct replay *replay, size_t place) {
     return replay->recent[place];
 }
 
-static bool replay_command(struct replay *replay, enum record_type type) {
+// All that comes before the words.
+static struct command_record take_command(struct replay *replay, enum record_type type) {
     struct decoder *in = &replay->in;
     struct command_record record = {0};
     if (type != RECORD_COMMAND) {
@@ -91,6 +92,34 @@ static bool replay_command(struct replay *replay, enum record_type type) {
         record.count = decode_unsigned(in, in->rest.size);
         in->failed |= record.count == 0;
     }
+    return record;
+}
+
+// In a large world, this overlaps the cache misses of the next commands' actors, as the daemon did
+// when it ran them. It reads a copy of the replay, and gives how many records it has read.
+static size_t prefetch_ahead(struct replay ahead) {
+    struct text ids[MAX_PREFETCHED_ACTORS];
+    size_t records = 0;
+    size_t count = 0;
+    for (; records < COUNT_OF(ids) && !ahead.in.failed; records++) {
+        enum record_type type = (enum record_type)decode_unsigned(&ahead.in, RECORD_SEAL);
+        if (type != RECORD_COMMAND && type != RECORD_NUMBERED_COMMAND) {
+            break;
+        }
+        size_t word_count = take_command(&ahead, type).count;
+        for (size_t i = 0; i < word_count; i++) {
+            struct text word = take_word(&ahead, 1 + i);
+            if (i == 1 && !ahead.in.failed) {
+                ids[count++] = word;
+            }
+        }
+    }
+    actors_prefetch(ahead.simulation->world, ids, count);
+    return records;
+}
+
+static bool replay_command(struct replay *replay, enum record_type type) {
+    struct command_record record = take_command(replay, type);
     if (!ARRAY_RESERVE(replay->words, replay->word_capacity, record.count)) {
         return FAIL_NO_MEMORY(replay->error);
     }
@@ -137,7 +166,12 @@ static bool check_seal(struct replay *replay) {
 }
 
 static bool replay_records(struct replay *replay) {
+    size_t prefetched = 0;
     for (bool good = true; good;) {
+        if (prefetched == 0 && actors_need_prefetch(replay->simulation->world)) {
+            prefetched = prefetch_ahead(*replay);
+        }
+        prefetched -= prefetched > 0 ? 1 : 0;
         enum record_type type = (enum record_type)decode_unsigned(&replay->in, RECORD_SEAL);
         if (type == RECORD_SEAL) {
             return check_seal(replay);
