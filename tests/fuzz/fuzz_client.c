@@ -50,7 +50,7 @@ static void receive(struct text rest, size_t most) {
         const char *line_end = memchr(rest.data, '\n', size);
         size = line_end != NULL ? (size_t)(line_end - rest.data) + 1 : size;
         play(&dialogue.game, turn);
-        REQUIRE(dialogue_write(&dialogue));
+        REQUIRE(dialogue_write(&dialogue) && dialogue_finish_writing(&dialogue));
         dialogue.out.size = 0;
 
         // With no spare room, so that a read past the end is caught.

@@ -27,6 +27,8 @@ static void exchange_locally(survival_client *client, int64_t now_us) {
     struct error error;
     do {
         bool is_sound = dialogue_write(dialogue) &&
+                        (dialogue_finish_writing(dialogue) ||
+                         dialogue_fail(dialogue, SURVIVAL_PROBLEM_REFUSED, "out of memory")) &&
                         (local_serve(client->local, &dialogue->out, &dialogue->in, &error) ||
                          dialogue_fail(dialogue, SURVIVAL_PROBLEM_REFUSED, error.message)) &&
                         dialogue_read(dialogue, now_us / 1000);
@@ -35,6 +37,10 @@ static void exchange_locally(survival_client *client, int64_t now_us) {
         }
     } while (dialogue->stage != STAGE_CLOSED &&
              (dialogue->frames == frames || dialogue->game.outbox.command_count > 0));
+}
+
+static bool finish_writing(void *dialogue) {
+    return dialogue_finish_writing(dialogue);
 }
 
 // Reads what the courier has brought, and sends it off again. False if the connection must end.
@@ -50,7 +56,8 @@ static bool turn_courier_round(survival_client *client, int64_t now_us) {
     if (!dialogue_write(dialogue)) {
         return false;
     }
-    const struct trip trip = {&dialogue->out, &dialogue->in, dialogue->replies_due};
+    const struct trip trip = {&dialogue->out, &dialogue->in, dialogue->replies_due, finish_writing,
+                              dialogue};
     courier_send(client->courier, trip, now_us);
     return true;
 }

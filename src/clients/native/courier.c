@@ -83,6 +83,9 @@ static bool exchange(struct courier *courier) {
     const struct trip *trip = &courier->trip;
     struct error *error = &courier->error;
     struct progress progress = {0};
+    if (!trip->prepare(trip->user)) {
+        return FAIL_NO_MEMORY(error);
+    }
     while (!has_all_replies(trip, &progress)) {
         if (trip->requests->size > 0 && !socket_send(courier->socket, trip->requests, error)) {
             return false;

@@ -10,6 +10,9 @@ struct courier;
 struct trip {
     struct buffer *requests, *replies;
     size_t reply_count;
+    // The thread calls this first, to end the requests. False when out of memory.
+    bool (*prepare)(void *user);
+    void *user;
 };
 
 // `address` is "host:port" or a Unix socket's path. A trip fails after `timeout_ms` in which no

@@ -54,6 +54,7 @@ static void hang_up(struct dialogue *dialogue) {
     dialogue_forget_lost_fields(dialogue);
     buffer_free(&dialogue->out);
     buffer_free(&dialogue->in);
+    dialogue->game.party.going.size = 0;
     dialogue->scan = (struct wire_scan){0};
     dialogue->replies_due = 0;
     dialogue->stage = STAGE_GREET;

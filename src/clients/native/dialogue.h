@@ -51,6 +51,9 @@ void dialogue_free(struct dialogue *dialogue);
 // Writes the next round trip to `out`, unless one is on its way. Then, and in dialogue_read, false
 // means that the connection must be closed; the dialogue is ready for the next one.
 bool dialogue_write(struct dialogue *dialogue);
+// Ends what dialogue_write began, and is false when out of memory. Another thread may do this while
+// the game goes on, but not during dialogue_read.
+bool dialogue_finish_writing(struct dialogue *dialogue);
 // Takes the whole replies from `in`.
 bool dialogue_read(struct dialogue *dialogue, int64_t now_ms);
 // Tells the game of a problem, unless it knows.

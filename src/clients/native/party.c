@@ -105,6 +105,7 @@ void party_free(struct party *party) {
     free((void *)party->seats);
     dictionary_free(&party->ids);
     buffer_free(&party->unsent);
+    buffer_free(&party->going);
     buffer_free(&party->changes);
     arena_free(&party->arena);
 }
@@ -248,22 +249,42 @@ void party_resend(struct party *party, struct player *player, uint64_t inputs) {
     player->unsent_inputs |= inputs;
 }
 
-size_t party_write_inputs(struct party *party, struct buffer *out) {
-    struct reply words = {out};
-    size_t count = 0;
+struct going_input {
+    struct text id_word, name_word;
+    double value;
+};
+
+size_t party_take_inputs(struct party *party) {
+    size_t size = 0;
     size_t taken = 0;
-    for (survival_player handle; taken < party->unsent.size && out->size < MOST_INPUT_BYTES;
+    party->going.size = 0;
+    for (survival_player handle;
+         taken < party->unsent.size && size < MOST_INPUT_BYTES &&
+         buffer_reserve(&party->going, party->inputs.count * sizeof(struct going_input));
          taken += sizeof handle) {
         memcpy(&handle, party->unsent.data + taken, sizeof handle);
         struct player *player = party_at(party, handle);
-        for (; player != NULL && !player->has_left && player->unsent_inputs != 0; count += 3) {
+        while (player != NULL && !player->has_left && player->unsent_inputs != 0) {
             int input = __builtin_ctzll(player->unsent_inputs);
             player->unsent_inputs &= player->unsent_inputs - 1;
-            buffer_append(out, player->id_word.data, player->id_word.size);
-            buffer_append(out, party->input_words[input].data, party->input_words[input].size);
-            reply_number(&words, player->numbers[input] * NUMBER_ONE);
+            const struct going_input going = {player->id_word, party->input_words[input],
+                                              player->numbers[input]};
+            buffer_append(&party->going, &going, sizeof going);
+            size += going.id_word.size + going.name_word.size + WORD_OVERHEAD;
         }
     }
     buffer_consume(&party->unsent, taken);
-    return count;
+    return party->going.size / sizeof(struct going_input);
+}
+
+void party_write_inputs(struct party *party, struct buffer *out) {
+    struct reply words = {out};
+    struct going_input going;
+    for (size_t at = 0; at < party->going.size; at += sizeof going) {
+        memcpy(&going, party->going.data + at, sizeof going);
+        buffer_append(out, going.id_word.data, going.id_word.size);
+        buffer_append(out, going.name_word.data, going.name_word.size);
+        reply_number(&words, going.value * NUMBER_ONE);
+    }
+    party->going.size = 0;
 }

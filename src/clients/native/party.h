@@ -46,6 +46,7 @@ struct party {
     size_t seat_count, seat_capacity;
 
     struct buffer unsent;  // the handles of players with unsent inputs
+    struct buffer going;   // the inputs that have been taken for a frame
     struct buffer changes; // survival_client_change
 };
 
@@ -84,5 +85,8 @@ bool party_set_value(struct party *party, struct player *player, size_t field, s
 
 // Has these inputs sent with the next frame.
 void party_resend(struct party *party, struct player *player, uint64_t inputs);
-// Writes unsent inputs as words for GAME.SYNC, and gives the number of words.
-size_t party_write_inputs(struct party *party, struct buffer *out);
+// Takes the unsent inputs for a frame, in place of the last one's, and gives how many.
+size_t party_take_inputs(struct party *party);
+// Writes those as words for GAME.SYNC, three for each, and forgets them. Another thread may do so
+// while the game goes on, as long as no player is removed.
+void party_write_inputs(struct party *party, struct buffer *out);

@@ -56,23 +56,21 @@ static void write_each_watch(struct dialogue *dialogue) {
     }
 }
 
+// dialogue_finish_writing adds the inputs.
 static void write_frame(struct dialogue *dialogue) {
     struct game *game = &dialogue->game;
-    struct reply words = {&game->scratch};
-    size_t count = 1 + party_write_inputs(&game->party, &game->scratch);
-    // No actor has an empty id, so this sets nothing. A misspelt input is still refused.
-    for (size_t i = 0; dialogue->must_check_inputs && i < game->party.inputs.count; i++) {
-        reply_string(&words, "");
-        reply_text(&words, game->party.inputs.names[i]);
-        reply_string(&words, "0");
-        count += 3;
-    }
+    struct reply request = {&dialogue->out};
+    size_t checked_count = dialogue->must_check_inputs ? game->party.inputs.count : 0;
     dialogue->must_check_inputs = false;
     dialogue->replies_due = outbox_write(&game->outbox, dialogue->name, &dialogue->out) + 1;
-    struct reply request = {&dialogue->out};
-    reply_array(&request, count);
+    reply_array(&request, 1 + 3 * (checked_count + party_take_inputs(&game->party)));
     reply_string(&request, "GAME.SYNC");
-    buffer_append(&dialogue->out, game->scratch.data, game->scratch.size);
+    // No actor has an empty id, so this sets nothing. A misspelt input is still refused.
+    for (size_t i = 0; i < checked_count; i++) {
+        reply_string(&request, "");
+        reply_text(&request, game->party.inputs.names[i]);
+        reply_string(&request, "0");
+    }
 }
 
 bool dialogue_write(struct dialogue *dialogue) {
@@ -99,4 +97,9 @@ bool dialogue_write(struct dialogue *dialogue) {
     }
     return (!dialogue->out.failed && !game->scratch.failed) ||
            dialogue_fail(dialogue, SURVIVAL_PROBLEM_REFUSED, "out of memory");
+}
+
+bool dialogue_finish_writing(struct dialogue *dialogue) {
+    party_write_inputs(&dialogue->game.party, &dialogue->out);
+    return !dialogue->out.failed;
 }
