@@ -24,6 +24,17 @@ class Engines(FleetCase):
         self.addCleanup(game.crash)
         return server, game.start()
 
+    def lose_ann(self, make):
+        """The game's server, a, is cut off until b has taken her over."""
+        a, game = self.game("a", make, lease="1s")
+        b = self.server("b", "[world]\nclock = manual\n", lease="1s")
+        game.join("ann")
+        eventually(lambda: game.value("ann", "life"))
+        a.proxy.cut()
+        b.join("ann")
+        a.proxy.mend(delivers=False)
+        return a, b, game
+
     def test_a_player_walks_between_luanti_servers_still_hungry_and_poisoned(self):
         crowd = self.enterContext(Crowd())
         a, north = self.game("north", lambda folder, port: Luanti(folder, crowd, port))
@@ -48,13 +59,7 @@ class Engines(FleetCase):
 
     def test_luanti_sends_a_superseded_player_away_and_does_not_take_it_back(self):
         crowd = self.enterContext(Crowd())
-        a, game = self.game("a", lambda folder, port: Luanti(folder, crowd, port), lease="1s")
-        b = self.server("b", "[world]\nclock = manual\n", lease="1s")
-        game.join("ann")
-        eventually(lambda: game.value("ann", "life"))
-        a.proxy.cut()
-        b.join("ann")
-        a.proxy.mend(delivers=False)
+        a, b, game = self.lose_ann(lambda folder, port: Luanti(folder, crowd, port))
         eventually(lambda: not game.is_online("ann"))
         b.leave("ann")
         b.await_phase("ann", None)
@@ -94,13 +99,7 @@ class Engines(FleetCase):
         self.assertEqual(game.signals("failed"), [])
 
     def test_godot_does_not_take_back_a_superseded_player(self):
-        a, game = self.game("a", Godot, lease="1s")
-        b = self.server("b", "[world]\nclock = manual\n", lease="1s")
-        game.join("ann")
-        eventually(lambda: game.value("ann", "life"))
-        a.proxy.cut()
-        b.join("ann")
-        a.proxy.mend(delivers=False)
+        a, _, game = self.lose_ann(Godot)
         signals = eventually(lambda: game.signals("superseded"))
         self.assertEqual(signals, [["superseded", "ann", "b"]])
         self.assertIsNone(game.call("get_values", "ann"))
