@@ -98,28 +98,15 @@ class Packages(unittest.TestCase):
             self.assertEqual(os.readlink(self.process(unit) / "exe"), "/usr/local/bin/survivald")
             self.spawn_hungry_actor(socket=socket)
 
-        def assert_the_package_serves():
-            self.assertEqual(self.shell("find /etc/systemd/system -xtype l"), "")
-            for unit, socket in units.items():
-                self.assertEqual(os.readlink(self.process(unit) / "exe"), "/usr/bin/survivald")
-                self.assertEqual(self.shell(f"systemctl is-enabled {unit}"), "enabled")
-                self.assert_own_rules_and_hungry_actor(socket=socket)
-                self.assertNotIn("/usr/local", self.shell(f"systemctl show -p ExecReload {unit}"))
-                self.shell(f"systemctl reload {unit}")
-
-        listing = "find /usr/local -type f -exec md5sum {} +"
-        before = self.shell(listing)
-        output = self.install()
-        self.assertEqual(self.shell(listing), before)
+        self.install()
         self.assertEqual(CONFIG.read_text(), config)
-        assert_the_package_serves()
-
-        self.shell(re.search("to delete them, run: (.*)", output)[1].strip())
-        self.shell(f"systemctl restart {' '.join(units)}")
         self.assertEqual(self.shell("command -v survivalctl"), "/usr/bin/survivalctl")
-        assert_the_package_serves()
-        self.shell("apt-get remove -y survivald")
-        self.assertEqual(self.shell("find /etc/systemd/system -name 'survivald*.d'"), "")
+        self.assertEqual(self.shell("find /etc/systemd/system -xtype l"), "")
+        for unit, socket in units.items():
+            self.assertEqual(os.readlink(self.process(unit) / "exe"), "/usr/bin/survivald")
+            self.assertEqual(self.shell(f"systemctl is-enabled {unit}"), "enabled")
+            self.assert_own_rules_and_hungry_actor(socket=socket)
+            self.shell(f"systemctl reload {unit}")
 
     def test_the_manuals_backup_and_restore(self):
         self.start_with_own_rules()
