@@ -201,11 +201,13 @@ bool storage_start(struct storage *storage, const struct alarm *alarm, struct er
         return startup_fail(startup, error);
     }
     storage->counts = (struct storage_counts){0};
+    if (store_was_left_unscrubbed(startup->store)) {
+        storage_scrub(storage);
+    }
     return true;
 }
 
 void storage_collect(struct storage *storage, size_t waiting_clients) {
-    storage->is_polled = false;
     collect(storage, waiting_clients, 0);
     if (storage->commits.is_failing == storage->simulation->storage_is_failing) {
         return;

@@ -72,7 +72,7 @@ bool store_job_prepare(struct store_job *job, struct simulation *simulation,
     if (plan->seals) {
         seal(job, simulation);
     }
-    job->write = (struct store_write){.commit = commit};
+    job->write = (struct store_write){.commit = commit, .asks_for_scrub = job->scrubs};
     if (plan->has_commit) {
         job->write.records = buffer_text(&job->commit);
     }

@@ -35,7 +35,7 @@ struct store {
     struct mark mark;
 
     // As it was found.
-    bool had_log, had_empty_log, had_mark;
+    bool had_log, had_empty_log, had_mark, was_unscrubbed;
     enum mark_finding mark_finding;
 
     // For writing.

@@ -70,6 +70,18 @@ static bool read_state(struct store *store, struct error *error) {
     return true;
 }
 
+static bool read_unscrubbed(struct store *store, struct error *error) {
+    int64_t has_table = 0;
+    bool good = database_query(store, "SELECT 1 FROM sqlite_master WHERE name = 'unscrubbed'",
+                               &has_table, 1, error);
+    store->was_unscrubbed = has_table != 0;
+    return good;
+}
+
+bool store_was_left_unscrubbed(const struct store *store) {
+    return store->was_unscrubbed;
+}
+
 // SQLite lays any log over any file, so a backup copied over a crashed store would get its journal.
 // Closing the bare file drops any lock that the process has on it, so this comes first.
 static bool check_log_belongs(struct store *bare, struct error *error) {
@@ -127,7 +139,8 @@ struct store *store_open(const char *path, bool will_write, struct error *error)
     if (store == NULL) {
         return NULL;
     }
-    if (!check_format(store, error) || !read_head(store, error) || !read_state(store, error)) {
+    if (!check_format(store, error) || !read_head(store, error) || !read_state(store, error) ||
+        !read_unscrubbed(store, error)) {
         database_close(store);
         return NULL;
     }

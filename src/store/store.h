@@ -60,9 +60,12 @@ struct store_write {
     struct text chunk;
     bool is_first_chunk, is_last_chunk;
     bool full_sync;
+    bool asks_for_scrub; // its last chunk notes in the file that store_scrub must follow
 };
 // A write that failed may be given again.
 bool store_write(struct store *store, const struct store_write *write, struct error *error);
 // Rebuilds the file and empties its log and tail, so that none has a byte of anything that was
 // deleted.
 bool store_scrub(struct store *store, struct error *error);
+// Whether an earlier daemon asked for that, and did not get to its end.
+bool store_was_left_unscrubbed(const struct store *store);

@@ -54,7 +54,10 @@ static bool insert_chunk(struct store *store, const struct store_write *write, s
     }
     return insert(store, &store->insert_chunk, "REPLACE INTO chunks VALUES(?, ?, ?)",
                   head->first_chunk + head->chunk_count++, write->chunk, error) &&
-           (!write->is_last_chunk || switch_head(store, head, error));
+           (!write->is_last_chunk ||
+            (switch_head(store, head, error) &&
+             (!write->asks_for_scrub ||
+              database_run(store, error, "CREATE TABLE IF NOT EXISTS unscrubbed(unused)"))));
 }
 
 bool tables_write(struct store *store, const struct store_write *write, struct error *error) {

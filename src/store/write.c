@@ -220,7 +220,8 @@ static bool rebuild(struct store *store, struct error *error) {
 
 bool store_scrub(struct store *store, struct error *error) {
     return tail_wipe_file(&store->tail, error) && rebuild(store, error) &&
-           fold_log(store, SQLITE_CHECKPOINT_TRUNCATE, error);
+           fold_log(store, SQLITE_CHECKPOINT_TRUNCATE, error) &&
+           database_run(store, error, "DROP TABLE IF EXISTS unscrubbed");
 }
 
 void store_close(struct store *store) {

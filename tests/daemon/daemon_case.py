@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 from pathlib import Path
 
-from support import BUILD, SURVIVALCTL, TestCase, wait_until
+from support import SURVIVALCTL, TestCase, wait_until
 
 EXIT_DAMAGED, EXIT_CONFIG = 65, 78
 
@@ -73,15 +73,6 @@ def cpu_seconds(daemon):
     pid = daemon.process.pid
     fields = Path(f"/proc/{pid}/task/{pid}/stat").read_text().rpartition(")")[2].split()
     return sum(map(int, fields[11:13])) / os.sysconf("SC_CLK_TCK")
-
-
-def on_test_disk(**variables):
-    """The environment for tests/store/slow_disk.c, which says what the variables do."""
-    return {
-        "LD_PRELOAD": str(BUILD / "tests" / "store" / "slow_disk.so"),
-        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
-        **{name: str(value) for name, value in variables.items()},
-    }
 
 
 def store_files(daemon):

@@ -4,8 +4,8 @@ import socket
 import tarfile
 from ctypes import CDLL, c_int64, c_size_t
 
-from daemon_case import EXIT_CONFIG, DaemonCase, on_test_disk, query, store_files
-from support import SOURCE
+from daemon_case import EXIT_CONFIG, DaemonCase, query, store_files
+from support import SOURCE, on_test_disk
 
 RELEASED = SOURCE / "tests" / "released" / "0.1.0"
 XXHASH = CDLL("libxxhash.so.0")

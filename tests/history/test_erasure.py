@@ -6,7 +6,7 @@ import sqlite3
 import time
 
 from history_case import GAME, HistoryCase
-from support import as_map, wait_until
+from support import ReplyError, as_map, on_test_disk, wait_until
 
 GONE = "zq-forget.me"
 TRACES = [b"zq-forget", b"zq%2Dforget", b"zq%2dforget", GONE.encode().hex().encode()]
@@ -15,7 +15,10 @@ MARKS = "[effect.mark]\nkey = source\ninstances = 3\n"
 
 class Erasure(HistoryCase):
     def holders(self):
-        files = ((path.name, path.read_bytes()) for path in self.kept_files())
+        files = []
+        for path in self.kept_files():
+            with contextlib.suppress(FileNotFoundError):  # the copy of a rebuild comes and goes
+                files.append((path.name, path.read_bytes()))
         return [name for name, data in files if any(trace in data for trace in TRACES)]
 
     def leave_traces(self):
@@ -98,6 +101,32 @@ class Erasure(HistoryCase):
             self.restart(crash=True)
         wait_until(lambda: self.holders() == [], interval=0.05)
         self.assert_refused(self.client, "NOACTOR", "ACTOR.GET", GONE)
+
+    def test_a_crash_at_any_sync_leaves_the_actor_or_no_byte_of_it(self):
+        self.play()
+        self.do(f"ACTOR.SPAWN {GONE}")
+        self.client.pipeline(("ACTOR.SPAWN", f"{number:0100}") for number in range(300))
+        self.assertEqual(self.server.stop(), 0)
+        stopped = {path: path.read_bytes() for path in self.kept_files()}
+        usual = self.server.environment
+        for syncs in range(99):
+            for path in self.kept_files():
+                path.unlink()
+            for path, data in stopped.items():
+                path.write_bytes(data)
+            self.server.environment = usual | on_test_disk(SYNCS_BEFORE_CRASH=syncs)
+            try:
+                self.connect(self.server.start()).call("ACTOR.ERASE", GONE)
+                self.server.crash()
+                break
+            except (ChildProcessError, ConnectionError):
+                self.server.process.wait(60)
+            self.server.environment = usual
+            [actor] = self.connect(self.server.start()).pipeline([("ACTOR.GET", GONE)])
+            if isinstance(actor, ReplyError):
+                wait_until(lambda: not self.holders() and not any(self.folder.glob("*-rebuilt*")))
+            self.server.crash()
+        self.assertIn(syncs, range(10, 98))
 
     def test_a_player_named_after_a_rule_does_not_take_the_rule_along(self):
         self.play()

@@ -1,7 +1,7 @@
 """Starts the real programs in scratch folders, and talks to them."""
 
 from .programs import BUILD, SOURCE, SURVIVALCTL, SURVIVALD, Daemon
-from .programs import free_port, is_listening, wait_until
+from .programs import free_port, is_listening, on_test_disk, wait_until
 from .resp import Connection, ReplyError, as_map, pack
 from .testcase import TestCase
 
@@ -17,6 +17,7 @@ __all__ = [
     "as_map",
     "free_port",
     "is_listening",
+    "on_test_disk",
     "pack",
     "wait_until",
 ]

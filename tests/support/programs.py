@@ -39,6 +39,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def on_test_disk(**variables):
+    """The environment for tests/store/slow_disk.c, which says what the variables do."""
+    return {
+        "LD_PRELOAD": str(BUILD / "tests" / "store" / "slow_disk.so"),
+        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+        **{name: str(value) for name, value in variables.items()},
+    }
+
+
 class Daemon:
     """A survivald whose default socket and store are in `folder`."""
 
