@@ -13,8 +13,8 @@ void call_run(struct call *call, struct outcome *outcome) {
     size_t start = call->reply->out->size;
     size_t depth = call->reply->depth;
     bool done = command->handler(call);
-    bool holds_words =
-        (const void *)call->words == scratch->data; // which the journal has yet to get
+    // A command may have put its words there, and the journal has yet to copy them.
+    bool holds_words = (const void *)call->words == scratch->data;
     if (scratch->failed || (scratch->capacity > KEPT_SCRATCH_SIZE && !holds_words)) {
         // A change uses the buffer only before it acts, so this fails none that has been made.
         done = done && (!scratch->failed || FAIL_NO_MEMORY(call->error));

@@ -1,5 +1,6 @@
 #include "daemon/clients.h"
 
+#include "command/stream.h"
 #include "daemon/deadline.h"
 #include "daemon/log.h"
 
@@ -158,12 +159,22 @@ void clients_flush(struct clients *clients, uint64_t done_ticket) {
     }
 }
 
+// Once its output has gone, it is hung up on, or given the events that there was no room for.
+static bool needs_turn_after_output(const struct clients *clients,
+                                    const struct connection *connection) {
+    const struct session *session = &connection->session;
+    return connection->is_leaving ||
+           ((session->channels & 1U << CHANNEL_EVENTS) &&
+            stream_has_news(clients->simulation->world, session->last_event));
+}
+
 void clients_send_courier(struct clients *clients, struct lone_write write) {
     struct roster *roster = &clients->roster;
     struct membership *first = TAILQ_FIRST(&roster->unsent);
     uv_os_fd_t socket = -1;
     if (write.worker != NULL && first != NULL && TAILQ_NEXT(first, link) == NULL &&
-        !first->connection->is_leaving && uv_fileno(&first->connection->handle, &socket) == 0) {
+        !needs_turn_after_output(clients, first->connection) &&
+        uv_fileno(&first->connection->handle, &socket) == 0) {
         courier_send_out(&roster->courier, &first->connection->output, socket, write);
     }
 }

@@ -28,8 +28,7 @@ static void measure(void *context, enum fleet_timing timing, uint64_t duration_n
 
 static uint64_t take_ticket(void *context) {
     struct storage *storage = ((struct fleet_link *)context)->storage;
-    (void)storage_done(storage); // so that its commit brings a turn
-    return storage_ticket_for_now(storage);
+    return storage_await(storage, storage_ticket_for_now(storage));
 }
 
 static bool is_committed(void *context, uint64_t ticket) {

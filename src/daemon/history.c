@@ -217,6 +217,8 @@ static uint64_t start_task(struct history *history, uint64_t now_ns) {
     }
     if (is_due || task->delivery.count > 0) {
         give(history, TASK_WRITE);
+    } else if (backlog->first != NULL) {
+        (void)storage_await(history->storage, history->keeper.last_commit);
     }
     return NO_DEADLINE;
 }

@@ -87,18 +87,19 @@ static void hold_until_committed(struct http *http, struct MHD_Connection *conne
     }
 }
 
-// A slow disk must not hide the metrics that tell of it. Returns whether any visit is still held.
+// A slow disk must not hide the metrics that tell of it. Returns whether any visit was held, and
+// so needs another run soon.
 static bool release_visits(struct http *http, bool all) {
-    bool is_any_held = false;
+    bool was_any_held = false;
     for (struct visit *visit = http->visits; visit < http->visits + MAX_HTTP_CLIENTS; visit++) {
+        was_any_held |= visit->is_held;
         if (visit->is_held && (all || uv_now(http->timer.loop) - visit->held_ms > LONGEST_HOLD_MS ||
                                http->daemon->is_committed(http->daemon->instance, visit->ticket))) {
             visit->is_held = false;
             MHD_resume_connection(visit->connection);
         }
-        is_any_held |= visit->is_held;
     }
-    return is_any_held;
+    return was_any_held;
 }
 
 static enum MHD_Result answer(void *user, struct MHD_Connection *connection, const char *url,
@@ -165,10 +166,10 @@ static void on_timer(uv_timer_t *timer) {
     // This comes first, so that a request is not dropped for a stall of our own loop.
     MHD_run(http->server);
     end_long_visits(http);
-    bool is_any_held = release_visits(http, false);
+    bool was_any_held = release_visits(http, false);
     if (MHD_get_timeout(http->server, &timeout_ms) == MHD_YES || had_visits ||
         http->visit_count > 0) {
-        timeout_ms = is_any_held ? 0 : timeout_ms;
+        timeout_ms = was_any_held ? 0 : timeout_ms;
         // A timer of 0 that restarts itself would starve the loop.
         uv_timer_start(timer, on_timer, 1 + (timeout_ms < CHECK_MS ? timeout_ms : CHECK_MS), 0);
     }

@@ -247,7 +247,7 @@ static uint64_t write_metrics(void *user, struct buffer *out) {
     alarm_ring(&instance->alarm);
     return dispatcher_is_busy(&instance->dispatcher) || instance->simulation->storage_is_failing
                ? 0
-               : storage_ticket_for_now(instance->storage);
+               : storage_await(instance->storage, storage_ticket_for_now(instance->storage));
 }
 
 static bool is_committed(void *instance, uint64_t ticket) {

@@ -17,11 +17,11 @@ struct storage {
     struct startup startup;
     struct simulation *simulation;
     bool is_started; // it has a worker and a journal
-    bool is_polled;  // in this turn
     bool is_stuck;   // the worker never came back
 
     struct journal journal;
-    uint64_t flushed_event; // the last that a commit is sure to cover
+    uint64_t flushed_event;  // the last that a commit is sure to cover
+    uint64_t awaited_commit; // by anything but replies
     struct commits commits;
     struct worker worker;
     struct store_job job;
@@ -286,17 +286,19 @@ uint64_t storage_ticket_for_now(struct storage *storage) {
     return commits_ticket(&storage->commits, journal_awaited_size(&storage->journal));
 }
 
-uint64_t storage_done(struct storage *storage) {
-    storage->is_polled = true;
+uint64_t storage_done(const struct storage *storage) {
     return storage->commits.done;
 }
 
-uint64_t storage_released(const struct storage *storage) {
-    return storage->commits.done;
+uint64_t storage_await(struct storage *storage, uint64_t ticket) {
+    if (ticket > storage->awaited_commit) {
+        storage->awaited_commit = ticket;
+    }
+    return ticket;
 }
 
 struct lone_write storage_lone_write(struct storage *storage) {
-    bool is_lone = !storage->is_polled && !storage->job.has_backup &&
+    bool is_lone = storage->awaited_commit <= storage->commits.done && !storage->job.has_backup &&
                    commits_will_rest(&storage->commits, journal_awaited_size(&storage->journal));
     return (struct lone_write){is_lone ? &storage->worker : NULL, &storage->job.succeeded,
                                storage->commits.sealed};

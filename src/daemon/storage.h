@@ -50,10 +50,10 @@ void storage_count_work(struct storage *storage, uint64_t work_ns);
 // numbers of the store's commits, and at most two are outstanding. While the store is failing
 // there is nothing to wait for, since commands are refused.
 uint64_t storage_ticket(const struct storage *storage);
-// Whoever asks this gets a turn when the write under way ends.
-uint64_t storage_done(struct storage *storage);
-// The same number, for the replies. They may leave by a courier, with no turn.
-uint64_t storage_released(const struct storage *storage);
+uint64_t storage_done(const struct storage *storage);
+// Makes sure that a turn follows that ticket's commit, and gives the ticket back. Otherwise a
+// courier may send the commit's replies, and no turn follows.
+uint64_t storage_await(struct storage *storage, uint64_t ticket);
 struct lone_write storage_lone_write(struct storage *storage);
 // As storage_ticket, but it also covers the time that has passed quietly, and it is still owed
 // while the store is failing. For what may act only on committed facts.

@@ -15,7 +15,7 @@ static void collect_commit(struct turn *turn) {
         clients_close_held(&instance->clients);
     }
     turn->storage_was_failing = is_failing;
-    clients_flush(&instance->clients, storage_released(instance->storage));
+    clients_flush(&instance->clients, storage_done(instance->storage));
 }
 
 static int64_t wall_ms(void) {
@@ -127,7 +127,7 @@ static void take_turn(struct turn *turn) {
         deadline_ns = earlier(deadline_ns, storage_run_mid_command(instance->storage));
         dispatcher->snapshot_lags = storage_snapshot_lags(instance->storage);
     }
-    clients_flush(&instance->clients, storage_released(instance->storage));
+    clients_flush(&instance->clients, storage_done(instance->storage));
     if (plan_next(turn, earlier(deadline_ns, clients_sweep(&instance->clients)))) {
         clients_send_courier(&instance->clients, storage_lone_write(instance->storage));
     }
@@ -162,7 +162,7 @@ static void take_last_turn(struct turn *turn) {
     }
     turn->stop_failed = !storage_finish(instance->storage, is_busy);
     history_finish(instance->history);
-    clients_flush(&instance->clients, storage_released(instance->storage));
+    clients_flush(&instance->clients, storage_done(instance->storage));
     clients_close(&instance->clients);
     rereading_end(&instance->files.rereading);
     alarm_close(&instance->alarm);

@@ -1,10 +1,12 @@
 """A real daemon on a disk whose syncs are slow, or do not return."""
 
+import contextlib
+import http.client
 import os
 import time
 
-from daemon_case import RULES, DaemonCase, metric, on_test_disk
-from support import pack, wait_until
+from daemon_case import RULES, DaemonCase, metric
+from support import free_port, on_test_disk, pack, wait_until
 
 HUNG_MS = 600_000
 
@@ -78,6 +80,48 @@ class SlowDiskTest(DaemonCase):
             with self.server.connect() as newcomer:
                 time.sleep(0.06)
                 self.assertEqual(newcomer.call("ECHO", count), str(count))
+
+    def assert_mostly_ends_before(self, timer_s, attempt):
+        """That it does not rely on one of the daemon's timers. A busy machine may delay some."""
+        lead = 0
+        for _ in range(20):
+            start = time.monotonic()
+            attempt()
+            lead += 1 if time.monotonic() - start < timer_s else -1
+            if lead == 3:
+                return
+        self.fail(f"it mostly took more than {timer_s} s")
+
+    def test_a_lone_subscriber_with_little_room_is_fed_on_without_another_command(self):
+        self.play_on_slow_disk("limits.output_size=64KB", "history.keep=0")
+        ids = [f"{n:0100}" for n in range(300)]
+        self.game.pipeline((["ACTOR.SPAWN", id] for id in ids), depth=100)
+        self.run_all("HELLO 3; SUBSCRIBE events")
+        self.set_sync_ms(20)
+
+        def starve_and_feed():
+            for food, type in (0, "state_entered"), (100, "state_left"):
+                self.game.call("ACTOR.MSET", "food", *(word for id in ids for word in (id, food)))
+                for _ in ids:
+                    self.assertIn(type, self.game.read()[2])
+
+        self.assert_mostly_ends_before(1, starve_and_feed)
+
+    def test_metrics_leave_with_the_commit_of_a_lone_client(self):
+        port = free_port()
+        self.play_on_slow_disk(f"server.http=127.0.0.1:{port}")
+        self.run_all("ACTOR.SPAWN ann")
+        self.set_sync_ms(50)
+
+        def scrape_during_a_commit():
+            self.game.send("ACTOR.ADD", "ann", "coins", 1)
+            time.sleep(0.01)
+            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as web:
+                web.request("GET", "/metrics")
+                self.assertIn(b"survivald_", web.getresponse().read())
+            self.game.read()
+
+        self.assert_mostly_ends_before(0.4, scrape_during_a_commit)
 
     def test_a_stop_gives_up_on_a_hung_disk(self):
         self.play_on_slow_disk()
