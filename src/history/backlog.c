@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MB = 1 << 20, DELIVERY_SIZE = MB, BATCH_SIZE = 32 << 10 };
+enum { MB = 1 << 20, DELIVERY_SIZE = MB, BATCH_SIZE = 32 << 10, MOST_RECOVERED_SIZE = 64 * MB };
 
 static const size_t room_for[] = {
     [WORTH_DETAIL] = (size_t)5 * MB,
@@ -29,6 +29,12 @@ bool backlog_admit(struct backlog *backlog, enum worth worth, size_t count) {
     }
     backlog_count_dropped(backlog, count);
     return false;
+}
+
+void backlog_excuse_recovered(struct backlog *backlog) {
+    size_t size = backlog_size(backlog);
+    size = size < MOST_RECOVERED_SIZE ? size : MOST_RECOVERED_SIZE;
+    backlog->extra_room = size > backlog->extra_room ? size : backlog->extra_room;
 }
 
 static bool append_batch(struct backlog *backlog, const struct batch *header, const char *entries) {

@@ -28,7 +28,7 @@ struct backlog {
     struct batch *first, *first_unsealed, *last;
     uint64_t last_serial;
     size_t batches_size;
-    size_t extra_room;  // for the ids of erasures, which must not crowd out entries
+    size_t extra_room;  // for recovered entries and erasures' ids, which must crowd out nothing
     struct buffer open; // entries that are in no batch yet
     size_t entry_start; // of the one that is being added
     uint64_t open_dropped;
@@ -45,6 +45,9 @@ static inline size_t backlog_size(const struct backlog *backlog) {
 void backlog_count_dropped(struct backlog *backlog, size_t count);
 // False if there is no room for a few things of that worth, which then count as dropped.
 bool backlog_admit(struct backlog *backlog, enum worth worth, size_t count);
+// Makes extra room for all that a recovery has brought back so far. The file has most of it as a
+// rule, and lacks the newest, which would otherwise be the ones to be dropped.
+void backlog_excuse_recovered(struct backlog *backlog);
 // The entry's fields are put into the buffer that this gives, until backlog_end_entry.
 static inline struct buffer *backlog_begin_entry(struct backlog *backlog, unsigned type,
                                                  int64_t time_ms, struct text actor) {

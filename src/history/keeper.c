@@ -71,12 +71,14 @@ static void on_loaded(void *context, struct simulation *simulation, uint64_t com
         harms_load(&keeper->recorder.harms, simulation->world, harms);
     }
     backlog_load(&keeper->backlog, in.rest);
+    backlog_excuse_recovered(&keeper->backlog);
 }
 
 static void on_replayed(void *context, uint64_t commit, int64_t unix_ms) {
     struct keeper *keeper = context;
     if (keeper_has_unsealed(keeper)) {
         seal(keeper, commit, unix_ms > 0 ? unix_ms : keeper_now_unix_ms(), true);
+        backlog_excuse_recovered(&keeper->backlog);
     }
 }
 

@@ -52,6 +52,22 @@ class Crashes(HistoryCase):
             yield from reply[0][1]
             after = reply[0][1][-1][0]
 
+    def test_replayed_entries_that_the_file_has_do_not_crowd_out_the_newest(self):
+        self.play()
+        actor = "a" * 128
+        self.do("ACTOR.SPAWN ann", f"ACTOR.SPAWN {actor}")
+        for _ in range(12):  # 10 MB of entries, from a journal too short for a snapshot
+            self.client.pipeline(
+                ("ACTOR.ADD", actor, "health", (-1, 1)[i % 2], "CAUSE", actor, "BY", actor)
+                for i in range(2000)
+            )
+            self.history("ann")
+        self.do("ACTOR.DO ann stab 95 BY bob")
+        self.restart(crash=True)
+        self.assertCountEqual(self.types("ann")[2:], ["hit", "state_entered", "effect_started"])
+        self.assertEqual(self.entries("TYPE", "dropped"), [])
+        self.assertNotIn("dropped", self.server.log)
+
     def test_a_recap_spans_a_crash_and_a_restart(self):
         self.play()
         self.do("ACTOR.SPAWN ann", "ACTOR.ADD ann health -60 CAUSE axe BY bob")
