@@ -23,6 +23,19 @@ duration = 10m
 
 
 class Play(LuantiTest):
+    def test_a_crowd_gets_its_keys_and_hits_through(self):
+        self.play()
+        bots = [self.game.crowd.add(f"extra{n}", self.game.port) for n in range(55)]
+        self.await_lua("#minetest.get_connected_players()", 56)
+        for bot in bots:
+            bot.hold(FORWARD | AUX1)
+        for n in 0, 54:
+            self.await_stored(f"extra{n}", "sprinting", "1")
+        self.game.ask("player('ann'):set_hp(15)")
+        self.await_stored("ann", "health", "75")
+        self.game.ask("player('ann'):set_hp(0)")
+        self.await_stored("ann", "life", "dead")
+
     def test_sprinting_eating_and_the_hud(self):
         self.play()
         ann = self.game.bots["ann"]

@@ -20,11 +20,11 @@ local function is_immortal(player)
 end
 
 -- Until it is answered, a change counts as `gain` towards the mirror.
-local function send(actor, words, gain)
+local function send(actor, words, gain, can_wait)
 	local is_queued = session:change(words, function()
 		actor.unanswered = actor.unanswered - 1
 		actor.gain, due[actor] = actor.unanswered > 0 and actor.gain - gain or 0, true
-	end, true)
+	end, true, can_wait)
 	if is_queued then
 		actor.unanswered, actor.gain = actor.unanswered + 1, actor.gain + gain
 	end
@@ -53,8 +53,10 @@ local function hurt(actor, hp, change, reason)
 	-- set_hp(0) means death, not downed. At 1 hit point, it may be only another mod's tick of harm.
 	local kills = reason.type == "set_hp" and hp + change == 0 and (hp > 1 or is_kill_command)
 	local words = kills and {"ACTOR.KILL", actor.id} or {"ACTOR.DO", actor.id, "damage", amount}
+	local is_shown_whole = hp + change >= 1
 	change = math.max(change, 1 - hp)
-	return send(actor, causes.add(words, actor, reason), change * point) and change or 0
+	words = causes.add(words, actor, reason)
+	return send(actor, words, change * point, is_shown_whole) and change or 0
 end
 
 local function forward(actor, change, reason)

@@ -124,8 +124,10 @@ local step = load("players", session, roster, news, {
 
 minetest.register_globalstep(function(seconds)
 	session:receive()
-	step(seconds)
-	session:send()
+	local is_off_beat = step(seconds)
+	if not is_off_beat or session:is_pressed() then
+		session:send()
+	end
 end)
 
 minetest.register_on_shutdown(function()

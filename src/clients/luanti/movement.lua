@@ -3,7 +3,7 @@
 local session, roster, physics, anchor = ...
 
 local MOVEMENT_KEYS, AUX1_KEY = 0x0f, 0x20
-local MOST_READ = 50 -- players in a step
+local MOST_READ = 100 -- players at a time
 local band = bit.band
 local is_seated = minetest.global_exists("player_api") and player_api.player_attached or {}
 

@@ -4,6 +4,7 @@ local session, roster, news, parts = ...
 local health, movement, downed, hud = parts.health, parts.movement, parts.downed, parts.hud
 
 local DRAW_SECONDS = 0.25
+local CROWD = 50 -- with more players, keys are read in every other step
 -- A turn of several players costs far less than they would apart, each with cold caches.
 local SURVEY_SECONDS, MOST_SURVEYED = 1, 10
 
@@ -139,6 +140,9 @@ local function draw(seconds)
 	end
 end
 
+local is_off_beat = false
+
+-- Gives true for a step that has read no keys, and so needs no round trip for them.
 return function(seconds)
 	if session.rules ~= rules then
 		adopt_rules()
@@ -146,7 +150,11 @@ return function(seconds)
 	news.tell(acting, roster.by_seat)
 	health.step(life_stat)
 	movement.step()
-	movement.read_keys()
+	is_off_beat = #roster.listing > CROWD and not is_off_beat
+	if not is_off_beat then
+		movement.read_keys()
+	end
 	draw(seconds)
 	survey(seconds)
+	return is_off_beat
 end

@@ -40,7 +40,7 @@ end
 
 -- Makes a change at most once, and then calls done(reply) or done(nil, error). An error is logged
 -- if there is no `done`, or with `is_logged`. Gives false, and calls nothing, if too many wait.
-function session:change(words, done, is_logged)
+function session:change(words, done, is_logged, can_wait)
 	if self.changes:is_full() then
 		complain(self, "too many changes are waiting, so new ones are refused")
 		return false
@@ -49,7 +49,8 @@ function session:change(words, done, is_logged)
 	if actor then
 		actor.may_be_in_play = true
 	end
-	self.changes:add(words, done, actor and actor.id).is_logged = is_logged
+	local change = self.changes:add(words, done, actor and actor.id)
+	change.is_logged, change.can_wait = is_logged, can_wait
 	return true
 end
 
@@ -257,6 +258,16 @@ function session:receive()
 	elseif minetest.get_us_time() > trip.deadline_us then
 		disconnect(self, "no reply in 5 s")
 	end
+end
+
+-- Whether anything is to be sent that should not wait for another step.
+function session:is_pressed()
+	for _, change in ipairs(self.changes.queue) do
+		if not change.can_wait then
+			return true
+		end
+	end
+	return #self.queries > 0
 end
 
 -- Starts the next round trip, unless one is under way.
