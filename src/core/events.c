@@ -57,6 +57,13 @@ void actor_set_note(struct world *world, actor_handle actor, uint64_t note) {
     table_put(&world->scene->roster.table, BUILT_IN_NOTE, row_of(world, actor), note);
 }
 
+void world_clear_notes(struct world *world) {
+    struct table *table = &world->scene->roster.table;
+    for (size_t row = 0; table->columns[BUILT_IN_NOTE].is_used && row < table->rows; row++) {
+        table_put(table, BUILT_IN_NOTE, row, 0);
+    }
+}
+
 bool world_deaths(const struct world *world, size_t index, struct text *cause, uint64_t *count) {
     const struct deaths *deaths = &world->scene->deaths;
     if (index >= deaths->count) {

@@ -85,3 +85,4 @@ void world_observe(struct world *world, const struct world_observer *observer);
 // world's hash or of an export.
 uint64_t actor_note(const struct world *world, actor_handle actor);
 void actor_set_note(struct world *world, actor_handle actor, uint64_t note);
+void world_clear_notes(struct world *world);

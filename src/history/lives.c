@@ -25,10 +25,14 @@ static uint64_t after_joining(const struct world *world, const struct event *eve
 
 struct life_length lives_follow(struct world *world, const struct event *event) {
     struct life_length length = {ENTRY_NO_LIFE};
-    if (!actor_exists(world, event->actor) || !rules_have_life(world_rules(world))) {
+    if (!actor_exists(world, event->actor)) {
         return length;
     }
+    // Where nobody can die, notes would only take memory. One from earlier rules is kept true.
     uint64_t note = actor_note(world, event->actor);
+    if (note == 0 && !rules_have_life(world_rules(world))) {
+        return length;
+    }
     if (event->type == EVENT_BEGIN_PLAY) {
         note = after_joining(world, event, note);
     } else if (event->type == EVENT_RESPAWNED) {

@@ -170,6 +170,7 @@ void recorder_watch(struct recorder *recorder, struct world *world, bool is_on) 
     recorder_catch_up(recorder);
     if (!is_on) {
         harms_free(&recorder->harms);
+        world_clear_notes(world); // lives will end and begin unseen
     }
     for (enum event_type type = 0; type < EVENT_TYPE_COUNT; type++) {
         recorder->event_columns[type].detail = entry_column_find(event_field_name(type));

@@ -90,6 +90,27 @@ class Entries(HistoryCase):
         deaths = self.history("ann", "TYPE", "died")
         self.assertEqual([death["lived_ms"] for death in deaths], [15000, 2000])
 
+    def test_a_life_is_followed_through_rules_that_have_no_death(self):
+        deathless = "[survival]\npreset = none\n[world]\nclock = manual\n[stat.health]\nmin = 0\n"
+        deathless += "start = 100\n"
+        mortal = deathless + "[life]\nstat = health\n"
+        self.play(text=mortal)
+        self.do("ACTOR.SPAWN ann", "WORLD.ADVANCE 10s")
+        self.write("test.ini", deathless)
+        self.do("RELOAD", "ACTOR.END ann quit", "WORLD.ADVANCE 1h", "ACTOR.SPAWN ann")
+        self.write("test.ini", mortal)
+        self.do("RELOAD", "WORLD.ADVANCE 5s", "ACTOR.KILL ann")
+        self.assertEqual(self.death("ann")["lived_ms"], 15000)
+
+    def test_a_life_has_no_length_if_the_history_was_off_meanwhile(self):
+        self.play()
+        self.do("ACTOR.SPAWN ann")
+        self.write("test.ini", GAME + "[history]\nkeep = 0\n")
+        self.do("RELOAD", "ACTOR.KILL ann", "WORLD.ADVANCE 1h", "ACTOR.RESPAWN ann")
+        self.write("test.ini", GAME)
+        self.do("RELOAD", "WORLD.ADVANCE 5s", "ACTOR.KILL ann")
+        self.assertNotIn("lived_ms", self.death("ann"))
+
     def test_the_whole_actor_is_kept_at_joins_leaves_and_every_five_minutes(self):
         self.play(text=GAME + "[rule.kit]\non = initialize\ndo = gold = 5\n")
         self.do("ACTOR.SPAWN ann", "ACTOR.SPAWN away", "ACTOR.END away quit")
