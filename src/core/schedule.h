@@ -1,5 +1,6 @@
 // When each row next has a timer due: a tournament tree over the rows. Rows that are due together
 // come out a block at a time, so that their effects run together, and always in row order.
+// The hit queue uses one too, with a row for each of its rings.
 #pragma once
 
 #include "core/subsystem.h"

@@ -36,7 +36,8 @@ void shared_totals_forget(struct shared_totals *totals) {
     }
 }
 
-static bool serve(const struct shared_totals *totals, const struct reader *asker) {
+// Whether the last run gave what the asker needs.
+static bool are_current(const struct shared_totals *totals, const struct reader *asker) {
     const struct machine *own = &totals->reader.machine;
     const struct machine *machine = &asker->machine;
     if (totals->time_ms != asker->scene->time_ms ||
@@ -69,7 +70,7 @@ void shared_totals_read(struct machine *machine, uint32_t total, number *values)
     const struct instruction *result =
         &program->code[program->size - rules->shared_total_count + total];
     assert(result->opcode == OP_RESULT && result->a.kind == OPERAND_REGISTER);
-    if (!serve(asker->totals, asker)) {
+    if (!are_current(asker->totals, asker)) {
         run_for(asker->totals, asker);
     }
     const size_t first = (size_t)machine->first_group * GROUP_ROWS;
