@@ -10,7 +10,7 @@ struct censor {
     // With few ids, only a pack that has one of these texts can have an id.
     struct text clues[MOST_CLUES + 1];
     size_t clue_count; // 0: any pack can
-    struct buffer fields, export;
+    struct buffer fields, scratch;
 };
 
 static enum name_role role_of(enum entry_column column) {
@@ -42,10 +42,30 @@ static bool censor_export(struct censor *censor, const struct line_field *field)
     if (!export_has_names(exported)) {
         return censor_name(censor, field);
     }
-    censor->export.size = 0;
-    export_censor(exported, censor->ids, &censor->export);
-    line_put_text(&censor->fields, field->column, buffer_text(&censor->export));
-    return !text_equal(exported, buffer_text(&censor->export));
+    censor->scratch.size = 0;
+    export_censor(exported, censor->ids, &censor->scratch);
+    line_put_text(&censor->fields, field->column, buffer_text(&censor->scratch));
+    return !text_equal(exported, buffer_text(&censor->scratch));
+}
+
+// It is "name (peer)", or just the peer. Only the name can be a player's.
+static bool censor_who(struct censor *censor, const struct line_field *field) {
+    char room[MAX_NAME_BYTES];
+    struct text who = line_name(field->value, room);
+    const char *bracket = memrchr(who.data, '(', who.size);
+    bool has_name = bracket != NULL && bracket > who.data;
+    struct text name = {who.data, has_name ? (size_t)(bracket - who.data) - 1 : 0};
+    struct text rest = text_from(who, name.size);
+    struct censored censored;
+    if (!erased_ids_censor(censor->ids, ROLE_PERSON, name, &censored)) {
+        return censor_name(censor, field);
+    }
+    name = censored.size > 0 ? censored_text(&censored) : text_of("*");
+    censor->scratch.size = 0;
+    buffer_append(&censor->scratch, name.data, name.size);
+    buffer_append(&censor->scratch, rest.data, rest.size);
+    line_put_text(&censor->fields, field->column, buffer_text(&censor->scratch));
+    return true;
 }
 
 static bool censor_recap(struct censor *censor, struct text recap) {
@@ -72,6 +92,7 @@ static enum verdict censor_fields(struct censor *censor, struct text fields) {
     for (struct line_field field; line_next_field(&fields, &field);) {
         has_changed |= field.column == ENTRY_RECAP    ? censor_recap(censor, field.value)
                        : field.column == ENTRY_EXPORT ? censor_export(censor, &field)
+                       : field.column == ENTRY_WHO    ? censor_who(censor, &field)
                                                       : censor_name(censor, &field);
         if (has_changed && field.column == ENTRY_ACTOR) {
             return VERDICT_DELETE;
@@ -85,7 +106,7 @@ bool censor_concerns(const struct erased_ids *ids, struct text fields) {
     struct censor censor = {ids};
     enum verdict verdict = censor_fields(&censor, fields);
     buffer_free(&censor.fields);
-    buffer_free(&censor.export);
+    buffer_free(&censor.scratch);
     return verdict != VERDICT_KEEP;
 }
 
@@ -136,5 +157,5 @@ void censor_packs(struct history_file *file, const struct erased_ids *ids) {
     const struct search all = search_for_all();
     (void)search_and_edit(file, &all, SIZE_MAX, censor_pack, &censor);
     file_free_buffer(file, &censor.fields);
-    file_free_buffer(file, &censor.export);
+    file_free_buffer(file, &censor.scratch);
 }

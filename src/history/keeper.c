@@ -18,11 +18,12 @@ static void set_erasing(void *keeper, bool is_erasing) {
 
 static bool after_erasure(void *context, const struct call *call, int64_t count) {
     struct keeper *keeper = context;
+    // The note comes first, so that the erasure reaches the name of its own sender.
+    recorder_note_command(&keeper->recorder, call);
     recorder_erase(&keeper->recorder, call->words + 1, call->count - 1);
     for (size_t word = 1; word < call->count; word++) {
         erasures_add_id(&keeper->erasures, call->words[word]);
     }
-    recorder_note_command(&keeper->recorder, call);
     keeper->has_unsealed_erasure = true;
     return call->session != NULL &&
            erasures_add_eraser(&keeper->erasures, (struct eraser){call->session->id, count});

@@ -139,6 +139,15 @@ class Erasure(HistoryCase):
         death = next(event for event in events if event["type"] == "died")
         self.assertEqual((death["cause"], death.get("by") or None), ("bleeding", None))
 
+    def test_a_connection_that_is_named_after_the_player_keeps_only_its_peer(self):
+        self.play()
+        self.do(f"CLIENT SETNAME {GONE}", "ACTOR.SPAWN ann", "ACTOR.KILL ann")
+        peer = self.entries("TYPE", "killed")[0]["who"].removeprefix(GONE)
+        self.client.call("ACTOR.ERASE", GONE, *peer.strip(" ()").split())
+        self.assertEqual(self.holders(), [])
+        notes = self.entries("TYPE", "killed,erased")
+        self.assertEqual([note["who"] for note in notes], ["*" + peer] * 2)
+
     def test_an_id_goes_from_longer_texts_but_not_from_other_names(self):
         self.play(text=GAME + "[action.ann_special]\ndo = health -= 1\n")
         self.do("ACTOR.SPAWN ann", "ACTOR.SPAWN ann:2", "ACTOR.SPAWN bob")
