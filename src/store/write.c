@@ -140,7 +140,8 @@ static void follow_transaction(struct store *store, const struct store_write *wr
     if (has_commit) {
         store->mark.commit = (int64_t)write->commit;
     }
-    write_mark(store, store->full_sync);
+    // The tail that a start has found is safe only once its snapshot is whole.
+    write_mark(store, store->full_sync && (has_commit || store->has_taken_over));
     tail_empty(&store->tail);
     if (store->has_taken_over && has_commit &&
         (tail_is_in_place(&store->tail, store->last_path) || replace_lost_tail(store, &ignored))) {
