@@ -21,9 +21,10 @@ def report(label, output, has_target):
     row(label, f"{median:.1f} µs", "; ".join(notes))
 
 
-def measure(label, address, movers):
-    command = [BUILD / "tests" / "bench" / "client_frame", address, PLAYERS, FRAMES, movers]
-    report(label, subprocess.check_output(map(str, command), text=True), address != "-")
+def measure(label, address, movers, players=PLAYERS):
+    command = [BUILD / "tests" / "bench" / "client_frame", address, players, FRAMES, movers]
+    output = subprocess.check_output(map(str, command), text=True)
+    report(label, output, address != "-" and players == PLAYERS)
 
 
 def run():
@@ -34,3 +35,7 @@ def run():
         measure("TCP, 10 inputs change", tcp, 10)
         measure("Unix socket, 100 inputs change", daemon.socket, PLAYERS)
     measure("In process, with the simulation, 10 inputs change", "-", 10)
+    heading("The same by the number of players, on a Unix socket; a tenth of the inputs change")
+    for players in 10, 1_000, 10_000, 100_000:
+        with survivald(clock="realtime") as (daemon, _):
+            measure(f"{players:,} players", daemon.socket, players // 10, players)

@@ -5,13 +5,15 @@
 // that the client's own thread takes for each.
 #include "survival_client.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_PLAYERS = 1000, MOST_FRAMES = 100000, NUMBERS = 5, WARM_UP = 30, PAUSE_US = 16667 };
+enum { MOST_PLAYERS = 100000, MOST_FRAMES = 100000, NUMBERS = 5, WARM_UP = 30, PAUSE_US = 16667 };
+enum { JOINS_AT_ONCE = 1000 };
 
 static survival_client *client;
 static survival_player players[MOST_PLAYERS];
@@ -77,6 +79,30 @@ static int measure(long frames) {
                   (other_threads_us() - thread_us) / (double)frames) < 0;
 }
 
+static bool await_values(survival_player player) {
+    for (int i = 0; i < MOST_FRAMES && survival_client_values(client, player) == NULL; i++) {
+        (void)usleep(1000);
+        (void)survival_client_update(client, 0);
+        while (survival_client_next_event(client, NULL) ||
+               survival_client_next_result(client, NULL)) {
+        }
+    }
+    return survival_client_values(client, player) != NULL;
+}
+
+static bool join_all(void) {
+    for (long i = 0; i < player_count; i++) {
+        char id[32];
+        (void)snprintf(id, sizeof id, "player%ld", i);
+        bool ends_batch = (i + 1) % JOINS_AT_ONCE == 0 || i + 1 == player_count;
+        if (survival_client_join(client, id, NULL, &players[i]) != SURVIVAL_CLIENT_OK ||
+            (ends_batch && !await_values(players[i]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 int main(int count, char **arguments) {
     if (count != 5) {
         return 2;
@@ -96,14 +122,7 @@ int main(int count, char **arguments) {
     def.fields = "health,food,stamina,temperature,speed,life,states,effects";
     def.inputs = "sprinting,ambient";
     client = survival_client_create(&def, NULL);
-    for (long i = 0; i < player_count; i++) {
-        char id[32];
-        (void)snprintf(id, sizeof id, "player%ld", i);
-        if (survival_client_join(client, id, NULL, &players[i]) != SURVIVAL_CLIENT_OK) {
-            return 1;
-        }
-    }
-    int status = measure(frames);
+    int status = join_all() ? measure(frames) : 1;
     (void)survival_client_close(client, 5000);
     survival_client_destroy(client);
     return status;
