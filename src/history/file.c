@@ -41,13 +41,14 @@ static const char *const views[] = {
     "CREATE VIEW entries AS SELECT " ENTRY " AS entry, " UNIX_MS " AS unix_ms, " TYPE " AS type"
     ENTRY_COLUMNS(SHOWN) ", " UTC LINES,
 
+    // A limit makes SQLite index these two for a join, and not read one anew for each row.
     "CREATE VIEW deaths AS SELECT entry, unix_ms, time_ms, actor, cause, by, lived_ms, archetype,"
     " stats, states, effects, utc FROM (SELECT " ENTRY " AS entry, " UNIX_MS " AS unix_ms"
-    ENTRY_COLUMNS(SHOWN) ", " UTC LINES ARE_DEATHS " AND " TYPE " = 'died')",
+    ENTRY_COLUMNS(SHOWN) ", " UTC LINES ARE_DEATHS " AND " TYPE " = 'died') LIMIT -1",
 
     "CREATE VIEW recaps AS SELECT " ENTRY " AS entry, harm.key + 1 AS place, "
     FIELD("harm", "c") " AS cause, " FIELD("harm", "b") " AS by, " FIELD("harm", "m") " AS amount"
-    LINES ", json_each(line.value, '$.R') AS harm" ARE_DEATHS,
+    LINES ", json_each(line.value, '$.R') AS harm" ARE_DEATHS " LIMIT -1",
 };
 // clang-format on
 
