@@ -1,6 +1,7 @@
 #include "core/dictionary.h"
 
 #include "base/memory.h"
+#include "rules/mask.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -257,4 +258,13 @@ bool dictionary_index(struct dictionary *dictionary, bool *is_sound) {
     }
     *is_sound &= slot == 0 && free_count == 0;
     return reindex(dictionary, dictionary->listed_count, is_sound);
+}
+
+void dictionary_keep_only(struct dictionary *dictionary, const uint64_t *held) {
+    for (uint32_t slot = 1; slot < dictionary->slot_count; slot++) {
+        if (dictionary_lists(dictionary, slot) && !bit_get(held, slot)) {
+            dictionary_unlist(dictionary, slot);
+            dictionary_release(dictionary, slot);
+        }
+    }
 }

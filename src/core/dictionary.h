@@ -49,6 +49,8 @@ uint32_t dictionary_add(struct dictionary *dictionary, struct text text);
 void dictionary_unlist(struct dictionary *dictionary, uint32_t slot);
 // Frees an unlisted slot for reuse under a new generation.
 void dictionary_release(struct dictionary *dictionary, uint32_t slot);
+// Unlists and releases every listed slot that has no bit in `held`.
+void dictionary_keep_only(struct dictionary *dictionary, const uint64_t *held);
 
 static inline struct text dictionary_text(const struct dictionary *dictionary, uint32_t slot) {
     const struct entry *entry = &dictionary->entries[slot];

@@ -144,12 +144,7 @@ void scene_sweep_names(struct scene *scene, bool is_forced) {
         return;
     }
     mark_held_names(scene, held);
-    for (uint32_t slot = 1; slot < names->slot_count; slot++) {
-        if (dictionary_lists(names, slot) && !bit_get(held, slot)) {
-            dictionary_unlist(names, slot);
-            dictionary_release(names, slot);
-        }
-    }
+    dictionary_keep_only(names, held);
     free(held);
     scene->names_after_sweep = names->listed_count;
 }

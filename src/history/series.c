@@ -81,12 +81,7 @@ void harms_sweep_names(struct harms *harms) {
         bit_put(held, harms->pool[link].cause, true);
         bit_put(held, harms->pool[link].by, true);
     }
-    for (uint32_t slot = 1; slot < names->slot_count; slot++) {
-        if (dictionary_lists(names, slot) && !bit_get(held, slot)) {
-            dictionary_unlist(names, slot);
-            dictionary_release(names, slot);
-        }
-    }
+    dictionary_keep_only(names, held);
     free(held);
     harms->names_after_sweep = names->listed_count;
     harms->last_cause = harms->last_by = 0;
